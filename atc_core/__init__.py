@@ -1,0 +1,1 @@
+"""ATC Assist: argument annotation with a model's votes beside the text."""

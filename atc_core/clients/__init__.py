@@ -1,0 +1,1 @@
+"""The outside world: model servers and caches on disk."""

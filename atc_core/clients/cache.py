@@ -1,0 +1,40 @@
+"""Files in the workspace that can always be made again."""
+
+import os
+import tempfile
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from atc_core.paths import home
+
+
+class DiskCache:
+    """Bytes under hexadecimal keys. A cache that cannot be read or written only costs time."""
+
+    def __init__(self, kind: str) -> None:
+        self.folder = home() / "cache" / kind
+
+    def get(self, key: str) -> bytes | None:
+        try:
+            content = (self.folder / key).read_bytes()
+        except OSError:
+            return None
+        # Native readers crash on a damaged file, so it must count as missing.
+        return content[4:] if content[:4] == _checksum(content[4:]) else None
+
+    def put(self, key: str, value: bytes) -> None:
+        with suppress(OSError):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=self.folder, delete=False) as draft:
+                draft.write(_checksum(value) + value)
+            Path(draft.name).replace(self.folder / key)
+
+    def keep_newest(self, count: int) -> None:
+        with suppress(OSError):
+            for path in sorted(self.folder.iterdir(), key=os.path.getmtime)[:-count]:
+                path.unlink()
+
+
+def _checksum(value: bytes) -> bytes:
+    return zlib.crc32(value).to_bytes(4)

@@ -1,0 +1,98 @@
+"""A text with everything that people or models have said about it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from atc_core.documents.ballots import Suggestion
+from atc_core.documents.document import Document, Example, Span
+
+Source = Literal["imported", "suggested", "accepted", "corrected"]
+
+
+@dataclass(frozen=True, slots=True)
+class Component:
+    id: str
+    span: Span
+    label: str | None
+    source: Source = "imported"
+    suggestion: Suggestion | None = None
+    # Chosen with the suggestion hidden.
+    blind: bool = False
+
+    @property
+    def independent(self) -> bool:
+        """A suggestion on screen pulls the annotator towards it, so such labels cannot score a model."""
+        return self.label is not None and (self.source == "imported" or self.blind)
+
+
+@dataclass(frozen=True, slots=True)
+class Attribute:
+    id: str
+    name: str
+    target: str
+    value: str = ""
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return (self.target,)
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    id: str
+    type: str
+    source: str
+    target: str
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return (self.source, self.target)
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    id: str
+    target: str
+    text: str
+
+    @property
+    def references(self) -> tuple[str, ...]:
+        return (self.target,)
+
+
+@dataclass(frozen=True, slots=True)
+class ForeignLine:
+    """A brat line that the app keeps without editing: an event, or an entity of another scheme."""
+
+    id: str
+    line: str
+    references: tuple[str, ...] = ()
+
+
+Link = Attribute | Relation | Note | ForeignLine
+
+
+@dataclass(frozen=True)
+class AnnotatedText:
+    """`standoff` is the .ann file that it came from, if any: an export changes only what was edited."""
+
+    name: str
+    text: str
+    components: tuple[Component, ...] = ()
+    links: tuple[Link, ...] = ()
+    standoff: str | None = None
+
+    def __post_init__(self) -> None:
+        # Equal spans keep the order they came in; ids must not decide, as they give labels away.
+        in_text_order = sorted(self.components, key=lambda component: component.span.extent)
+        object.__setattr__(self, "components", tuple(in_text_order))
+
+    @property
+    def document(self) -> Document:
+        return Document(self.text, tuple(component.span for component in self.components))
+
+    def as_example(self) -> Example | None:
+        """None unless it has components, and a label on each that is more than a suggestion."""
+        labels = tuple(c.label for c in self.components if c.label and c.source != "suggested")
+        complete = labels and len(labels) == len(self.components)
+        return Example(self.name, self.document, labels) if complete else None

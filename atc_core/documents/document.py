@@ -1,0 +1,73 @@
+"""What a model may see: a text and its spans."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+Range = tuple[int, int]
+
+
+def digest(*parts: object) -> str:
+    """A hash of JSON-like values that is the same in every process."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Ranges of code points; more than one makes a discontinuous span."""
+
+    fragments: tuple[Range, ...]
+
+    @classmethod
+    def between(cls, start: int, end: int) -> "Span":
+        return cls(((start, end),))
+
+    @property
+    def start(self) -> int:
+        return min(self.fragments)[0]
+
+    @property
+    def end(self) -> int:
+        return max(end for _, end in self.fragments)
+
+    @property
+    def extent(self) -> Range:
+        """Sorting by this gives text order."""
+        return self.start, self.end
+
+    def text_in(self, text: str) -> str:
+        return " ".join(text[start:end] for start, end in self.fragments)
+
+
+@dataclass(frozen=True)
+class Document:
+    """Spans are in text order. Labels, relations and ids are absent, since they give the answers away."""
+
+    text: str
+    spans: tuple[Span, ...] = ()
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for copies of a text, whatever an editor did to its spacing, case or punctuation."""
+        return digest(re.sub(r"\W+", "", unicodedata.normalize("NFKC", self.text).casefold()))
+
+
+@dataclass(frozen=True)
+class Example:
+    """A document to learn from, with one label for each span."""
+
+    name: str
+    document: Document
+    labels: tuple[str, ...]
+
+    @cached_property
+    def key(self) -> str:
+        """Changes with anything that a model could learn from."""
+        return digest(self.document.text, [span.fragments for span in self.document.spans], self.labels)

@@ -1,0 +1,125 @@
+"""Label schemes: which labels exist, what they mean and how they may be linked."""
+
+import re
+import tomllib
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from atc_core.errors import AtcError
+from atc_core.paths import ASSETS
+
+# brat separates its fields by white space, so a name can have none.
+Name = Annotated[str, Field(pattern=r"^\S+$")]
+
+
+def spelling_key(label: str) -> str:
+    """Equal for `MajorClaim`, `major_claim` and `Major Claim`."""
+    return re.sub(r"[\s_-]+", "", label).casefold()
+
+
+def describe_invalid(error: ValidationError) -> str:
+    first = error.errors()[0]
+    where = ".".join(str(part) for part in first["loc"])
+    problem = first["msg"].removeprefix("Value error, ")
+    return f"{where}: {problem}" if where else problem
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Label(_Frozen):
+    name: Name
+    display: str = ""
+    aliases: tuple[str, ...] = ()
+    definition: str = ""
+    colour: str = Field(default="", pattern=r"^(#[0-9a-fA-F]{6})?$")
+    key: str = Field(default="", pattern=r"^[0-9]?$")
+    scored_as: str = ""
+
+
+class AttributeRule(_Frozen):
+    name: Name
+    values: tuple[Name, ...]
+    on: tuple[str, ...]
+
+
+class RelationRule(_Frozen):
+    name: Name
+    sources: tuple[str, ...]
+    targets: tuple[str, ...]
+
+
+class LabelScheme(_Frozen):
+    name: str
+    noun: str = "text"
+    first_line_is_title: bool = False
+    samples: str = Field(default="", pattern=r"^\w*$")
+    labels: tuple[Label, ...] = Field(min_length=1)
+    attributes: tuple[AttributeRule, ...] = ()
+    relations: tuple[RelationRule, ...] = ()
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        for label in self.labels:
+            for spelling in (label.name, *label.aliases):
+                if self.find(spelling) != label.name or self.names.count(label.name) > 1:
+                    raise ValueError(f"“{spelling}” names two labels")
+        keys = [label.key for label in self.labels if label.key]
+        if len(set(keys)) < len(keys):
+            raise ValueError("two labels have the same key")
+        mentioned = [label.scored_as for label in self.labels if label.scored_as]
+        mentioned += [name for rule in self.attributes for name in rule.on]
+        mentioned += [name for rule in self.relations for name in rule.sources + rule.targets]
+        if unknown := [name for name in mentioned if name not in self.names]:
+            raise ValueError(f"“{unknown[0]}” is not one of the labels")
+        return self
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(label.name for label in self.labels)
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, str]:
+        return {
+            spelling_key(text): label.name for label in self.labels for text in (label.name, *label.aliases)
+        }
+
+    def find(self, spelling: str) -> str | None:
+        """The label that a file or a model means by `spelling`, if any."""
+        return spelling if spelling in self.names else self._by_spelling.get(spelling_key(spelling))
+
+    def label(self, name: str) -> Label:
+        return self.labels[self.names.index(name)]
+
+    def fold(self, name: str) -> str:
+        """The label that `name` counts as in scores."""
+        return self.label(name).scored_as or name
+
+
+def shipped_schemes() -> list[str]:
+    return sorted(
+        (path.stem for path in (ASSETS / "schemes").glob("*.toml")), key=lambda name: name != "essays"
+    )
+
+
+def parse_scheme(source: bytes, file_name: str) -> LabelScheme:
+    try:
+        return LabelScheme.model_validate(
+            {"name": Path(file_name).stem} | tomllib.loads(source.decode("utf-8-sig"))
+        )
+    except ValidationError as error:
+        raise AtcError(f"{file_name} is not a valid scheme: {describe_invalid(error)}.") from error
+    except ValueError as error:
+        raise AtcError(f"{file_name} is not a TOML file in UTF-8: {error}.") from error
+
+
+def load_scheme(name_or_file: str) -> LabelScheme:
+    shipped = shipped_schemes()
+    path = ASSETS / "schemes" / f"{name_or_file}.toml" if name_or_file in shipped else Path(name_or_file)
+    if not path.is_file():
+        raise AtcError(f"There is no scheme “{name_or_file}”. Use {', '.join(shipped)} or a TOML file.")
+    return parse_scheme(path.read_bytes(), path.name)

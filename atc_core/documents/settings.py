@@ -1,0 +1,28 @@
+"""Everything that decides a result."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_DEMONSTRATIONS = 50
+MAX_ROUNDS = 25
+
+
+class RunSettings(BaseModel):
+    """The defaults are the first paper's best setting: info + essay + 5NN + 5Ens."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    model: str = "builtin"
+    # Where an `openai:` model is served; empty for the address in the environment.
+    server: str = ""
+    selector: str = "title"
+    embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    k: int = Field(default=5, ge=0, le=MAX_DEMONSTRATIONS)
+    n: int = Field(default=5, ge=1, le=MAX_ROUNDS)
+    seed: int = 0
+    prompt: Literal["compact", "paper"] = "compact"
+    info: bool = True
+    essay: bool = True
+    fts: bool = False
+    one_by_one: bool = False

@@ -1,0 +1,9 @@
+"""The errors that a user is meant to read."""
+
+
+class AtcError(Exception):
+    """Says what went wrong and what to do about it; shown as it is, with no traceback."""
+
+
+class Cancelled(Exception):
+    """The user stopped the work."""

@@ -1,0 +1,46 @@
+"""The table of models. Each is imported on first use, since some bring heavy libraries."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Literal
+
+from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.settings import RunSettings
+from atc_core.errors import AtcError
+from atc_core.models.base import Model
+
+
+@dataclass(frozen=True)
+class ModelKind:
+    usage: str
+    title: str
+    implementation: str
+    reads: Literal["pool", "demonstrations", "prompt"]
+    # Remote models get the user's text and may cost money, so they never run without a click.
+    remote: bool = False
+    # A deterministic model gives the same answer to the same demonstrations.
+    deterministic: bool = True
+
+
+MODELS = {
+    "builtin": ModelKind("builtin", "Built-in committee", "builtin:Committee", "pool"),
+    "few-shot": ModelKind("few-shot", "Few-shot learner", "few_shot:FewShot", "demonstrations"),
+    "openai": ModelKind(
+        "openai:ID", "Server", "openai_chat:OpenAIChat", "prompt", remote=True, deterministic=False
+    ),
+}
+
+
+def kind_of(model: str) -> ModelKind:
+    prefix, _, target = model.partition(":")
+    kind = MODELS.get(prefix)
+    if kind is None or bool(target) != (":" in kind.usage):
+        raise AtcError(
+            f"There is no model “{model}”. Use {', '.join(kind.usage for kind in MODELS.values())}."
+        )
+    return kind
+
+
+def create_model(scheme: LabelScheme, settings: RunSettings, api_key: str = "") -> Model:
+    implementation: type[Model] = resolve_name(f"{__name__}.{kind_of(settings.model).implementation}")
+    return implementation(scheme, settings, api_key)

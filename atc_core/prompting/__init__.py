@@ -1,0 +1,1 @@
+"""Assembling prompts and reading replies."""

@@ -1,0 +1,1 @@
+"""Choosing the documents that a model learns from."""

@@ -1,0 +1,84 @@
+"""The papers' two steps: take the 2k nearest documents, then draw k of them for each of n rounds."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+
+from atc_core.documents.document import Document, Example
+from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.settings import RunSettings
+from atc_core.errors import AtcError
+from atc_core.selection.pool import Pool
+from atc_core.selection.selectors import SELECTORS, Selector
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    rank: int
+    example: Example
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    """Counted from 1; its demonstrations are in the prompt's order."""
+
+    number: int
+    demonstrations: tuple[Neighbour, ...] = ()
+
+    @property
+    def examples(self) -> list[Example]:
+        return [neighbour.example for neighbour in self.demonstrations]
+
+    @property
+    def ranks(self) -> tuple[int, ...]:
+        return tuple(neighbour.rank for neighbour in self.demonstrations)
+
+
+def selector_named(name: str) -> Selector:
+    if name not in SELECTORS:
+        raise AtcError(f"There is no selector “{name}”. Use {', '.join(SELECTORS)}.")
+    return SELECTORS[name]
+
+
+def find_neighbours(
+    document: Document, pool: Pool, scheme: LabelScheme, settings: RunSettings
+) -> list[Neighbour]:
+    candidates = pool.without(document).examples
+    if not candidates or settings.k == 0:
+        return []
+    scores = selector_named(settings.selector).score(
+        document, [c.document for c in candidates], scheme, settings
+    )
+    # Shuffled first, or the same few documents would win every tie for every document.
+    order = list(range(len(candidates)))
+    random.Random(f"ties {settings.seed} {document.fingerprint}").shuffle(order)
+    order.sort(key=lambda index: -scores[index])
+    return [Neighbour(rank, candidates[i], scores[i]) for rank, i in enumerate(order[: 2 * settings.k], 1)]
+
+
+def draw_rounds(document: Document, neighbours: list[Neighbour], settings: RunSettings) -> list[Round]:
+    chance = random.Random(f"rounds {settings.seed} {document.fingerprint}")
+    ranks = [neighbour.rank for neighbour in neighbours]
+    draws = {
+        number: set(chance.sample(ranks, min(settings.k, len(ranks)))) for number in range(1, settings.n + 1)
+    }
+    sizes = {neighbour.rank: len(neighbour.example.document.text) for neighbour in neighbours}
+    ordered = _share_prefixes(draws, sizes)
+    return [Round(number, tuple(neighbours[rank - 1] for rank in ordered[number])) for number in draws]
+
+
+def _share_prefixes(draws: dict[int, set[int]], sizes: dict[int, int]) -> dict[int, list[int]]:
+    """Orders each draw so that rounds begin alike: a model then reads their common start only once."""
+    counts = Counter(rank for draw in draws.values() for rank in draw)
+    if not counts:
+        return {number: [] for number in draws}
+
+    def saving(rank: int) -> tuple[int, int]:
+        together = set.intersection(*(draw for draw in draws.values() if rank in draw))
+        return (counts[rank] - 1) * sum(sizes[other] for other in together), -rank
+
+    first = max(counts, key=saving)
+    sharing = _share_prefixes({n: draw - {first} for n, draw in draws.items() if first in draw}, sizes)
+    others = _share_prefixes({n: draw for n, draw in draws.items() if first not in draw}, sizes)
+    return {number: [first, *rest] for number, rest in sharing.items()} | others

@@ -1,0 +1,130 @@
+"""Running a document's rounds through a model, and tallying the ballots."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from atc_core.documents.ballots import Ballot, Suggestion, Vote
+from atc_core.documents.document import Document, Span
+from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.settings import RunSettings
+from atc_core.errors import AtcError, Cancelled
+from atc_core.models import create_model, kind_of
+from atc_core.models.base import Task
+from atc_core.selection.pool import Pool
+from atc_core.selection.rounds import Neighbour, Round, draw_rounds, find_neighbours, selector_named
+
+
+def tally(votes: Sequence[Vote]) -> Suggestion | None:
+    """The label with most votes. A tie goes to the more probable label, then to the earliest round's.
+
+    Confidence is the label's mean probability. A vote without probabilities counts as certain, and an
+    abstention as no support.
+    """
+    counts = Counter(vote.label for vote in votes if vote.label)
+    if not counts:
+        return None
+
+    def confidence(label: str) -> float:
+        support = sum(v.probabilities.get(label, 0) if v.probabilities else v.label == label for v in votes)
+        return round(support / len(votes), 6)
+
+    most = max(counts.values())
+    leaders = [label for label, count in counts.items() if count == most]
+    winner = max(leaders, key=confidence)
+    return Suggestion(winner, dict(counts), confidence(winner), tie=len(leaders) > 1)
+
+
+@dataclass(frozen=True, slots=True)
+class NeighbourRecord:
+    """A neighbour without its text; `key` finds it in the pool."""
+
+    name: str
+    key: str
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Result:
+    """The ballots so far on one document, in round order."""
+
+    spans: tuple[Span, ...]
+    rounds: tuple[tuple[int, ...], ...]
+    neighbours: tuple[NeighbourRecord, ...] = ()
+    ballots: tuple[Ballot, ...] = ()
+    remark: str = ""
+
+    @cached_property
+    def suggestions(self) -> tuple[Suggestion | None, ...]:
+        return tuple(tally([ballot.votes[i] for ballot in self.ballots]) for i in range(len(self.spans)))
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why rounds abstained, each reason once."""
+        return list(
+            dict.fromkeys(vote.reason for ballot in self.ballots for vote in ballot.votes if vote.reason)
+        )
+
+    def with_ballot(self, ballot: Ballot) -> "Result":
+        by_round = {earlier.round: earlier for earlier in self.ballots} | {ballot.round: ballot}
+        return replace(self, ballots=tuple(by_round[number] for number in sorted(by_round)))
+
+
+class Ensemble:
+    """A model, a pool and settings: everything needed to vote on documents."""
+
+    def __init__(self, pool: Pool, scheme: LabelScheme, settings: RunSettings, api_key: str = "") -> None:
+        selector_named(settings.selector)
+        self.pool = pool
+        self.scheme = scheme
+        self.settings = settings
+        self.kind = kind_of(settings.model)
+        self.model = create_model(scheme, settings, api_key)
+
+    def draw(self, document: Document) -> tuple[Task, Result]:
+        """The rounds of demonstrations that an LLM gets for `document`, and their still empty result."""
+        neighbours = find_neighbours(document, self.pool, self.scheme, self.settings)
+        rounds, remark = draw_rounds(document, neighbours, self.settings), ""
+        if self.kind.deterministic and len({round_.ranks for round_ in rounds}) == 1 < len(rounds):
+            rounds = rounds[:1]
+            remark = "One vote only: every round would get the same examples, so this model would only repeat itself."
+        task = Task(document, self.pool.without(document), tuple(rounds))
+        return task, _empty_result(task, neighbours, remark)
+
+    def plan(self, document: Document) -> tuple[Task, Result]:
+        if self.kind.reads != "pool":
+            return self.draw(document)
+        training_set = self.pool.training_set_for(document)
+        if not training_set:
+            raise AtcError("The pool has no other document to learn from. Add labelled documents to it.")
+        alone = len(training_set) == 1 < self.settings.n
+        members = tuple(Round(number + 1) for number in range(1 if alone else self.settings.n))
+        task = Task(document, training_set, members)
+        return task, _empty_result(
+            task, [], "One vote only: there is one document to learn from." if alone else ""
+        )
+
+    def vote(
+        self,
+        document: Document,
+        cancel: threading.Event | None = None,
+        on_progress: Callable[[Result], None] = lambda _: None,
+    ) -> Result:
+        if not document.spans:
+            return Result((), ())
+        cancel = cancel or threading.Event()
+        task, result = self.plan(document)
+        on_progress(result)
+        for ballot in self.model.vote(task, cancel):
+            result = result.with_ballot(ballot)
+            on_progress(result)
+        if len(result.ballots) < len(task.rounds) and cancel.is_set():
+            raise Cancelled
+        return result
+
+
+def _empty_result(task: Task, neighbours: list[Neighbour], remark: str) -> Result:
+    records = tuple(NeighbourRecord(n.example.name, n.example.key, n.similarity) for n in neighbours)
+    return Result(task.document.spans, tuple(round_.ranks for round_ in task.rounds), records, remark=remark)
