@@ -1,0 +1,26 @@
+"""The default model: a committee of CRFs, each fitted on its own resample of the pool."""
+
+import threading
+from collections.abc import Iterator
+
+from atc_core.documents.ballots import Ballot
+from atc_core.models.base import Model, Task
+from atc_core.models.members import Member, fitted
+from atc_core.selection.pool import Pool
+
+
+class Committee(Model):
+    """Each round is one member's vote. It reads no prompt and no demonstrations."""
+
+    def prepare(self, pool: Pool) -> None:
+        if pool:
+            members = [self._member(pool, number) for number in range(1, self.settings.n + 1)]
+            list(fitted(members, cancel=threading.Event()))
+
+    def vote(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
+        members = [self._member(task.pool, round_.number) for round_ in task.rounds]
+        for member, crf in fitted(members, cancel):
+            yield Ballot(member.number, crf.votes(task.document))
+
+    def _member(self, pool: Pool, number: int) -> Member:
+        return Member(self.scheme, pool, self.settings.seed, number)

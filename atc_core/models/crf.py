@@ -1,0 +1,78 @@
+"""A conditional random field that labels the spans of one paragraph as a sequence."""
+
+import tempfile
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import pycrfsuite
+
+from atc_core.documents.ballots import Vote
+from atc_core.documents.document import Document, Example
+from atc_core.documents.scheme import LabelScheme
+from atc_core.models.features import describe
+
+
+@dataclass(frozen=True)
+class Recipe:
+    l2: float
+    iterations: int
+
+
+def fit(examples: Sequence[Example], scheme: LabelScheme, recipe: Recipe) -> bytes:
+    """A model in crfsuite's own format. The order of the examples makes no difference."""
+    counts = Counter(label for example in examples for label in example.labels)
+    commonest = max(scheme.names, key=counts.__getitem__)
+    trainer = pycrfsuite.Trainer(verbose=False)
+    trainer.set_params(
+        {"c2": recipe.l2, "max_iterations": recipe.iterations, "feature.possible_transitions": True}
+    )
+    for example in sorted(examples, key=lambda example: example.key):
+        labels = iter(example.labels)
+        for paragraph in describe(example.document, scheme.first_line_is_title):
+            trainer.append(paragraph, _states(list(islice(labels, len(paragraph))), commonest, scheme))
+    # crfsuite writes models only to files.
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "model"
+        trainer.train(str(path))
+        return path.read_bytes()
+
+
+def _states(labels: Sequence[str], commonest: str, scheme: LabelScheme) -> list[str]:
+    """Each label's number, and whether a rarer label comes earlier or later in the paragraph.
+
+    A chain sees only neighbouring states; these let it learn patterns such as one claim a paragraph.
+    """
+    rare = [index for index, label in enumerate(labels) if label != commonest]
+    first, last = min(rare, default=len(labels)), max(rare, default=-1)
+    return [f"{scheme.names.index(label)} {first < i:d}{i < last:d}" for i, label in enumerate(labels)]
+
+
+class Crf:
+    """A fitted model, which threads may share."""
+
+    def __init__(self, model: bytes, scheme: LabelScheme) -> None:
+        self._scheme = scheme
+        # The tagger reads these bytes in place, without keeping them alive.
+        self._model = model
+        self._tagger = pycrfsuite.Tagger()
+        self._tagger.open_inmemory(model)
+        self._label_of = {state: scheme.names[int(state.split()[0])] for state in self._tagger.labels()}
+        self._tagging = threading.Lock()
+
+    def votes(self, document: Document) -> tuple[Vote, ...]:
+        votes: list[Vote] = []
+        for paragraph in describe(document, self._scheme.first_line_is_title):
+            with self._tagging:
+                self._tagger.set(paragraph)
+                votes += [self._vote(position) for position in range(len(paragraph))]
+        return tuple(votes)
+
+    def _vote(self, position: int) -> Vote:
+        probabilities = dict.fromkeys(self._scheme.names, 0.0)
+        for state, label in self._label_of.items():
+            probabilities[label] += self._tagger.marginal(state, position)
+        return Vote.most_probable({label: round(share, 6) for label, share in probabilities.items()})
