@@ -1,0 +1,3 @@
+from atc_core.ui.shell import navigate
+
+navigate()

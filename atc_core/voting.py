@@ -60,6 +60,10 @@ class Result:
     def suggestions(self) -> tuple[Suggestion | None, ...]:
         return tuple(tally([ballot.votes[i] for ballot in self.ballots]) for i in range(len(self.spans)))
 
+    @cached_property
+    def by_span(self) -> dict[Span, Suggestion]:
+        return {span: found for span, found in zip(self.spans, self.suggestions, strict=True) if found}
+
     @property
     def reasons(self) -> list[str]:
         """Why rounds abstained, each reason once."""

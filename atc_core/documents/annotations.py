@@ -8,6 +8,8 @@ from atc_core.documents.document import Document, Example, Span
 
 Source = Literal["imported", "suggested", "accepted", "corrected"]
 
+SURE_ENOUGH = 0.7
+
 
 @dataclass(frozen=True, slots=True)
 class Component:
@@ -18,6 +20,14 @@ class Component:
     suggestion: Suggestion | None = None
     # Chosen with the suggestion hidden.
     blind: bool = False
+
+    @property
+    def doubtful(self) -> bool:
+        """The votes are split, the model is unsure, or it would choose another label."""
+        found = self.suggestion
+        return bool(
+            found and (len(found.votes) > 1 or found.confidence < SURE_ENOUGH or found.label != self.label)
+        )
 
     @property
     def independent(self) -> bool:

@@ -55,6 +55,20 @@ def find_blocks(text: str, first_line_is_title: bool) -> tuple[Range | None, lis
     return title, paragraphs
 
 
+def display_blocks(document: Document, first_line_is_title: bool) -> list[tuple[Range, bool]]:
+    """The title, marked True, and the paragraphs. A span of nothing but white space gets a block of its own."""
+    title, paragraphs = find_blocks(document.text, first_line_is_title)
+    blocks = [title, *paragraphs] if title else paragraphs
+    hidden = {
+        span.fragments[0]
+        for span in document.spans
+        if all(
+            (at := index_at(blocks, end - 1)) < 0 or blocks[at][1] <= start for start, end in span.fragments
+        )
+    }
+    return [(block, block == title) for block in sorted([*blocks, *hidden])]
+
+
 def find_sentences(text: str, paragraph: Range) -> list[Range]:
     start, end = paragraph
     sentences = []

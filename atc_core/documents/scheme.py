@@ -11,6 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from atc_core.errors import AtcError
 from atc_core.paths import ASSETS
 
+_PALETTE = ("#a3347f", "#0b62a8", "#0a7350", "#a85400", "#5b45b8", "#b3261e", "#00707d", "#6b6400", "#555f6e")
+
 # brat separates its fields by white space, so a name can have none.
 Name = Annotated[str, Field(pattern=r"^\S+$")]
 
@@ -94,6 +96,12 @@ class LabelScheme(_Frozen):
 
     def label(self, name: str) -> Label:
         return self.labels[self.names.index(name)]
+
+    def display(self, name: str) -> str:
+        return self.label(name).display or name
+
+    def colour(self, name: str) -> str:
+        return self.label(name).colour or _PALETTE[self.names.index(name) % len(_PALETTE)]
 
     def fold(self, name: str) -> str:
         """The label that `name` counts as in scores."""

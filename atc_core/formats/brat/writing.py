@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from atc_core.documents.annotations import (
     AnnotatedText,
@@ -83,3 +84,11 @@ def _format_component(component: Component, label: str, text: str, counting: Cou
     )
     offsets = ";".join(f"{start} {end}" for start, end in counting.offsets(span))
     return f"{component.id}\t{label} {offsets}\t{span.text_in(text)}"
+
+
+def write(documents: Sequence[AnnotatedText], scheme: LabelScheme) -> dict[str, bytes]:
+    files = {}
+    for annotated in documents:
+        files[f"{annotated.name}.txt"] = annotated.text.encode()
+        files[f"{annotated.name}.ann"] = write_standoff(annotated, scheme).encode()
+    return files

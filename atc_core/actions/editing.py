@@ -1,0 +1,99 @@
+"""Saving an annotator's decisions, and keeping their place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from atc_core.actions.desk import Desk, Work
+from atc_core.documents.decisions import Decision
+from atc_core.documents.edits import Undo
+from atc_core.errors import AtcError
+from atc_core.workspace import listing, projects
+from atc_core.workspace.database import Database
+from atc_core.workspace.decisions import add_decision, is_recorded, set_progress
+
+_NEARBY = 100
+
+
+@dataclass(frozen=True)
+class Place:
+    """The open document, the one that Enter leads to, and where they stand among the others."""
+
+    current: Work
+    following: Work | None
+    totals: listing.Totals
+    nearby: list[listing.Entry]
+    # The number of the first of them, counted from 1.
+    first_nearby: int
+
+
+def record(desk: Desk, decisions: Sequence[Decision]) -> list[str]:
+    """Saves each once, however often it is sent. Returns why any did not fit its document."""
+    refusals = []
+    with desk.workspace.writing() as db:
+        for document_id, group in groupby(decisions, lambda decision: decision.document_id):
+            if new := [decision for decision in group if not is_recorded(db, decision)]:
+                found = desk.load(db, [document_id])
+                refusals += (
+                    _record_on(db, desk, found[0], new) if found else ["That document has been deleted."]
+                )
+    return refusals
+
+
+def _record_on(db: Database, desk: Desk, work: Work, decisions: Sequence[Decision]) -> list[str]:
+    refusals = []
+    taught = _teaches(work)
+    for decision in decisions:
+        history = [*work.decisions, decision]
+        try:
+            if isinstance(decision.edit, Undo):
+                work = Work.replayed(work.stored, history, desk.scheme)
+            else:
+                decision.edit.apply(work.draft, decision.on_screen)
+                work = Work(work.stored, history, work.draft)
+        except AtcError as error:
+            refusals.append(str(error))
+            work = Work.replayed(work.stored, work.decisions, desk.scheme)
+        else:
+            add_decision(db, desk.seat, decision)
+    set_progress(db, desk.seat, work.id, work.draft, len(work.decisions))
+    if _teaches(work) != taught:
+        projects.note_pool_grown(db, desk.seat)
+    return refusals
+
+
+def _teaches(work: Work) -> object:
+    return work.draft.as_decided().as_example() if work.stored.in_pool or work.draft.finished else None
+
+
+def open_document(desk: Desk, document_id: int) -> None:
+    with desk.workspace.writing() as db:
+        projects.set_position(db, desk.seat, document_id)
+
+
+def open_next(desk: Desk, after: int) -> int:
+    """Stays on `after` when nothing else is unfinished."""
+    with desk.workspace.reading() as db:
+        document_id = listing.next_unfinished(db, desk.seat, after) or after
+    open_document(desk, document_id)
+    return document_id
+
+
+def find_place(desk: Desk, document_id: int | None = None) -> Place | None:
+    """At `document_id`, or else where the annotator last was. None when there is nothing to annotate."""
+    seat = desk.seat
+    with desk.workspace.reading() as db:
+        found = desk.load(db, [document_id or projects.get_position(db, seat) or 0])
+        if not found:
+            first = listing.entries(db, seat, "unfinished", limit=1) or listing.entries(
+                db, seat, "work", limit=1
+            )
+            found = desk.load(db, [entry.id for entry in first])
+        if not found:
+            return None
+        current = found[0]
+        following = desk.load(db, [listing.next_unfinished(db, seat, current.id) or 0])
+        offset = max(0, listing.count_before(db, seat, current.id) - _NEARBY // 2)
+        nearby = listing.entries(db, seat, "work", offset=offset, limit=_NEARBY)
+        totals = listing.totals(db, seat, "work")
+        return Place(current, following[0] if following else None, totals, nearby, offset + 1)

@@ -1,0 +1,52 @@
+"""The demonstrations and prompts behind a document's votes, or those that an LLM would get."""
+
+from dataclasses import dataclass
+
+from atc_core.actions import jobs
+from atc_core.actions.desk import Work
+from atc_core.actions.jobs import Job
+from atc_core.actions.pooling import current_pool
+from atc_core.actions.suggesting import Suggester
+from atc_core.documents.ballots import Exchange
+from atc_core.documents.document import Example
+from atc_core.prompting.prompts import build_prompts, template_version
+from atc_core.voting import Result
+from atc_core.workspace import projects
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """`examples` holds each neighbour, or None where it has since left the pool."""
+
+    result: Result
+    examples: list[Example | None]
+    # For each round. Where nothing was sent, the prompt is a preview and the reply is empty.
+    exchanges: list[tuple[Exchange, ...]]
+
+
+def inspect(suggester: Suggester, work: Work, voted: Result | None) -> Job:
+    """A job whose value is an Inspection, since the selector may first have to download its embedder."""
+    desk, document = suggester.desk, work.draft.as_decided().document
+    if suggester.kind.reads == "pool" or (voted and voted.spans != document.spans):
+        voted = None
+
+    def assemble(_: Job) -> Inspection:
+        snapshot = current_pool(desk)
+        result = voted or suggester.ensemble(snapshot).draw(document)[1]
+        pool = snapshot.pool.without(document)
+        by_key = {example.key: example for example in pool.examples}
+        examples = [by_key.get(neighbour.key) for neighbour in result.neighbours]
+        sent = {ballot.round: ballot.exchanges for ballot in result.ballots}
+        exchanges = []
+        for number, ranks in enumerate(result.rounds, 1):
+            shown = [example for rank in ranks if (example := examples[rank - 1])]
+            previews = build_prompts(document, shown, pool.label_counts, desk.scheme, suggester.settings)
+            exchanges.append(sent.get(number) or tuple(Exchange(prompt.text, "") for prompt in previews))
+        return Inspection(result, examples, exchanges)
+
+    with desk.workspace.reading() as db:
+        version = projects.pool_version(db, desk.seat)
+    replies = voted and (voted.neighbours, tuple(ballot.exchanges for ballot in voted.ballots))
+    return jobs.start(
+        ("inspect", desk, document, suggester.settings, version, template_version(), replies), assemble
+    )

@@ -1,0 +1,77 @@
+"""Background work with progress and cancel. Jobs of one lane run one after the other."""
+
+import logging
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from atc_core.errors import AtcError, Cancelled
+
+_REMEMBERED = 200
+
+
+class Job:
+    """`value` is what the work has reported so far, and then what it returned."""
+
+    def __init__(self, key: Hashable) -> None:
+        self.key = key
+        self.value: Any = None
+        self.error = ""
+        self.cancel = threading.Event()
+        self.done = threading.Event()
+
+    @property
+    def running(self) -> bool:
+        return not self.done.is_set()
+
+    def report(self, value: object) -> None:
+        self.value = value
+
+
+_jobs: dict[Hashable, Job] = {}
+_lanes: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
+_registry = threading.Lock()
+
+
+def find(key: Hashable) -> Job | None:
+    return _jobs.get(key)
+
+
+def forget(key: Hashable) -> None:
+    """Stops the job if it still runs, and lets the next `start` begin anew."""
+    with _registry:
+        if job := _jobs.pop(key, None):
+            job.cancel.set()
+
+
+def start(key: Hashable, work: Callable[[Job], object], lane: Hashable = None, again: bool = False) -> Job:
+    """Returns the job that `key` already has. One that has ended, or failed, reruns only with `again`."""
+    with _registry:
+        job = _jobs.get(key)
+        if job and not (again and (not job.running or job.cancel.is_set())):
+            return job
+        for old in [old for old, ended in _jobs.items() if not ended.running][:-_REMEMBERED]:
+            del _jobs[old]
+        _jobs[key] = job = Job(key)
+        turn = _lanes[lane] if lane else threading.Lock()
+    # A daemon, so that closing the app does not wait for a model.
+    threading.Thread(target=_run, args=(job, work, turn), daemon=True).start()
+    return job
+
+
+def _run(job: Job, work: Callable[[Job], object], turn: threading.Lock) -> None:
+    try:
+        with turn:
+            if job.cancel.is_set():
+                raise Cancelled
+            job.value = work(job)
+    except Cancelled:
+        job.error = "Stopped."
+    except AtcError as error:
+        job.error = str(error)
+    except Exception as error:
+        logging.getLogger(__name__).exception("A background job failed")
+        job.error = f"Something went wrong ({type(error).__name__}). Your decisions are saved."
+    finally:
+        job.done.set()

@@ -1,0 +1,70 @@
+"""A project's pool: what the user added to it, the finished documents, and at first the samples."""
+
+import threading
+from dataclasses import dataclass
+
+from atc_core.actions.desk import Desk
+from atc_core.actions.samples import sample_examples
+from atc_core.documents.document import Example
+from atc_core.selection.pool import Pool
+from atc_core.workspace import listing, projects
+from atc_core.workspace.database import Database
+from atc_core.workspace.projects import PoolVersion
+
+ENOUGH_OF_ONES_OWN = 50
+
+
+@dataclass(frozen=True)
+class PoolSnapshot:
+    version: PoolVersion
+    pool: Pool
+    # By document and revision, so that the next snapshot reads only what has changed.
+    own: dict[tuple[int, int], Example | None]
+
+
+@dataclass(frozen=True)
+class PoolSize:
+    own: int
+    samples: int
+
+    def __str__(self) -> str:
+        parts = [f"{self.samples} samples"] * bool(self.samples) + [f"{self.own} of your own"] * bool(
+            self.own
+        )
+        return " + ".join(parts) or "empty"
+
+
+_latest: dict[Desk, PoolSnapshot] = {}
+_building = threading.Lock()
+
+
+def _samples(db: Database, desk: Desk, own: int) -> list[Example]:
+    choice = projects.get_use_samples(db, desk.seat)
+    return sample_examples(desk.scheme) if (own < ENOUGH_OF_ONES_OWN if choice is None else choice) else []
+
+
+def pool_size(desk: Desk) -> PoolSize:
+    with desk.workspace.reading() as db:
+        own = listing.totals(db, desk.seat, "pool").documents
+        return PoolSize(own, len(_samples(db, desk, own)))
+
+
+def use_samples(desk: Desk, choice: bool) -> None:
+    with desk.workspace.writing() as db:
+        projects.set_use_samples(db, desk.seat, choice)
+
+
+def current_pool(desk: Desk) -> PoolSnapshot:
+    with _building, desk.workspace.reading() as db:
+        version = projects.pool_version(db, desk.seat)
+        latest = _latest.get(desk)
+        if latest and latest.version == version:
+            return latest
+        known = latest.own if latest else {}
+        wanted = [(entry.id, entry.revision) for entry in listing.entries(db, desk.seat, "pool")]
+        loaded = desk.load(db, [key[0] for key in wanted if key not in known])
+        known = known | {(w.id, len(w.decisions)): w.draft.as_decided().as_example() for w in loaded}
+        own = {key: known[key] for key in wanted}
+        examples = [*filter(None, own.values()), *_samples(db, desk, len(own))]
+        _latest[desk] = PoolSnapshot(version, Pool(examples), own)
+        return _latest[desk]

@@ -1,0 +1,68 @@
+"""Labelling and scoring documents that are not in a workspace."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents.scheme import LabelScheme
+from atc_core.errors import AtcError
+from atc_core.evaluation.scores import Scores, score
+from atc_core.selection.pool import Pool
+from atc_core.voting import Ensemble, Result
+
+
+@dataclass(frozen=True)
+class Prediction:
+    given: AnnotatedText
+    result: Result
+
+    @property
+    def failure(self) -> str:
+        """Empty when every component has a suggestion."""
+        ids = [
+            c.id for c, found in zip(self.given.components, self.result.suggestions, strict=True) if not found
+        ]
+        if not ids:
+            return ""
+        which = "any component" if len(ids) == len(self.given.components) else ", ".join(ids)
+        return f"{self.given.name}: no usable vote for {which}. {' '.join(self.result.reasons[:3])}"
+
+    @property
+    def labelled(self) -> AnnotatedText:
+        """The model's labels in place of those that came in."""
+        components = tuple(
+            replace(
+                component,
+                label=found.label if found else None,
+                source="suggested",
+                suggestion=found,
+                blind=False,
+            )
+            for component, found in zip(self.given.components, self.result.suggestions, strict=True)
+        )
+        return replace(self.given, components=components)
+
+
+def pool_of(documents: Iterable[AnnotatedText]) -> Pool:
+    return Pool(example for document in documents if (example := document.as_example()))
+
+
+def predict(documents: Iterable[AnnotatedText], ensemble: Ensemble) -> Iterator[Prediction]:
+    for annotated in documents:
+        yield Prediction(annotated, ensemble.vote(annotated.document))
+
+
+def gold_documents(documents: Sequence[AnnotatedText]) -> list[AnnotatedText]:
+    """Those whose every label is independent of a model's suggestions."""
+    gold = [d for d in documents if d.components and all(component.independent for component in d.components)]
+    if not gold:
+        raise AtcError(
+            "There is nothing to score: no document has labels that are all imported or chosen blind."
+        )
+    return gold
+
+
+def evaluate(predictions: Sequence[Prediction], scheme: LabelScheme) -> Scores:
+    gold = [component.label or "" for prediction in predictions for component in prediction.given.components]
+    suggestions = [found for prediction in predictions for found in prediction.result.suggestions]
+    return score(gold, [found.label if found else None for found in suggestions], scheme)

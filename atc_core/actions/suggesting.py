@@ -1,0 +1,131 @@
+"""Getting votes on a project's documents without making the annotator wait."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from atc_core.actions import jobs
+from atc_core.actions.desk import Desk, Work
+from atc_core.actions.jobs import Job
+from atc_core.actions.pooling import PoolSnapshot, current_pool
+from atc_core.documents.ballots import Suggestion
+from atc_core.documents.document import Document, Span, digest
+from atc_core.documents.settings import RunSettings
+from atc_core.models import ModelKind, kind_of
+from atc_core.prompting.prompts import template_version
+from atc_core.voting import Ensemble, Result
+from atc_core.workspace import projects
+from atc_core.workspace.projects import PoolVersion
+from atc_core.workspace.runs import Run, load_runs, save_run
+
+_READ_BY = {
+    "pool": {"model", "n", "seed"},
+    "demonstrations": {"model", "n", "seed", "selector", "embedder", "k"},
+}
+
+# The pool that the built-in model last finished learning from, by desk and settings.
+_learned: dict[tuple[Desk, str], PoolSnapshot] = {}
+
+
+@dataclass(frozen=True)
+class Votes:
+    """What is known so far. While `running`, the result may hold some of the rounds."""
+
+    result: Result | None = None
+    running: bool = False
+    error: str = ""
+    # False while the result is an earlier one that the running job will replace.
+    fresh: bool = True
+
+    @property
+    def suggestions(self) -> dict[Span, Suggestion]:
+        return self.result.by_span if self.result else {}
+
+
+@dataclass(frozen=True)
+class Suggester:
+    desk: Desk
+    settings: RunSettings
+    api_key: str = ""
+
+    @cached_property
+    def kind(self) -> ModelKind:
+        return kind_of(self.settings.model)
+
+    @cached_property
+    def key(self) -> str:
+        """Leaves out the settings that this model does not read, so changing them costs nothing."""
+        if self.kind.reads == "prompt":
+            return digest(self.settings.model_dump(), template_version())
+        return digest(self.settings.model_dump(include=_READ_BY[self.kind.reads]))
+
+    def votes(self, work: Work, *, being_read: bool, wait: float = 0) -> Votes:
+        """The stored votes if they still serve. Otherwise a local model starts on the document."""
+        document = work.draft.as_decided().document
+        with self.desk.workspace.reading() as db:
+            version = projects.pool_version(db, self.desk.seat)
+            run = load_runs(db, self.desk.seat, [work.id], self.key).get(work.id)
+        learned = self._learned_pool(version)
+        version = learned.version if learned else version
+        job = jobs.find(self._job_key(work))
+        serves = run and self._serves(run, document, version, keep=being_read or bool(work.decisions))
+        if document.spans and not serves and not self.kind.remote and not (job and job.error):
+            if not (job and job.running):
+                job = self.start(work, learned)
+                job.done.wait(wait)
+        if job and (job.running or job.error or not serves):
+            running = job.running
+            if job.value and (job.value.ballots or not run):
+                return Votes(job.value, running, job.error)
+            return Votes(run.result if run else None, running, job.error, fresh=False)
+        return Votes(run.result if run else None)
+
+    def _serves(self, run: Run, document: Document, version: PoolVersion, keep: bool) -> bool:
+        """Finishing documents never changes votes that were seen, or that took an LLM to get."""
+        if not set(document.spans) <= set(run.result.spans):
+            return False
+        if self.kind.remote:
+            return True
+        lasting = keep or self.kind.reads == "prompt"
+        return run.pool.edition == version.edition and (lasting or run.pool.growth >= version.growth)
+
+    def _job_key(self, work: Work) -> tuple[object, ...]:
+        with self.desk.workspace.reading() as db:
+            edition = projects.pool_version(db, self.desk.seat).edition
+        return "vote", self.desk, work.id, self.key, edition
+
+    def start(self, work: Work, learned: PoolSnapshot | None = None) -> Job:
+        """The only way in which a remote model is asked."""
+        document = work.draft.as_decided().document
+
+        def vote(job: Job) -> Result:
+            snapshot = learned or current_pool(self.desk)
+            result = self.ensemble(snapshot).vote(document, job.cancel, job.report)
+            with self.desk.workspace.writing() as db:
+                save_run(db, self.desk.seat, work.id, self.key, Run(result, snapshot.version))
+            if self.kind.reads == "pool" and not learned:
+                _learned[self.desk, self.key] = snapshot
+            return result
+
+        return jobs.start(self._job_key(work), vote, again=True)
+
+    def stop(self, work: Work) -> None:
+        if job := jobs.find(self._job_key(work)):
+            job.cancel.set()
+
+    def ensemble(self, snapshot: PoolSnapshot) -> Ensemble:
+        return Ensemble(snapshot.pool, self.desk.scheme, self.settings, self.api_key)
+
+    def _learned_pool(self, version: PoolVersion) -> PoolSnapshot | None:
+        """While the built-in model learns from newly finished documents, the earlier one goes on voting."""
+        learned = _learned.get((self.desk, self.key))
+        if not learned or learned.version.edition != version.edition:
+            return None
+        if learned.version != version:
+            refit = jobs.find(("refit", self.desk, self.key))
+            jobs.start(("refit", self.desk, self.key), self._refit, again=not (refit and refit.error))
+        return learned
+
+    def _refit(self, _: Job) -> None:
+        snapshot = current_pool(self.desk)
+        self.ensemble(snapshot).model.prepare(snapshot.pool)
+        _learned[self.desk, self.key] = snapshot

@@ -1,0 +1,29 @@
+"""The `atc` command. Commands import their work when they run, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from atc_core.cli import commands
+from atc_core.errors import AtcError
+
+app = typer.Typer(
+    help="Annotate argument components with a model's votes beside the text.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("app", context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+    commands.start_app
+)
+app.command()(commands.convert)
+app.command()(commands.predict)
+app.command()(commands.evaluate)
+
+
+def main() -> None:
+    try:
+        app()
+    except (AtcError, OSError) as error:
+        sys.exit(f"atc: {error}")

@@ -1,0 +1,109 @@
+"""Each command's arguments and output."""
+
+import json
+import os
+import sys
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from atc_core.cli import options
+from atc_core.paths import APP_FOLDER
+
+
+def start_app(context: typer.Context) -> None:
+    """Start the app. Further options go to Streamlit, such as --server.port 8600."""
+    command = [sys.executable, "-m", "streamlit", "run", str(APP_FOLDER / "app.py"), *context.args]
+    if os.name == "nt":
+        # Windows has no exec: the prompt would return while the server runs on.
+        import subprocess
+
+        raise typer.Exit(subprocess.call(command))
+    os.execv(sys.executable, command)
+
+
+def convert(
+    inputs: options.Inputs,
+    out: options.Out,
+    format_name: options.FormatName,
+    scheme: options.Scheme = "essays",
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Read documents and write them in another format, with no model."""
+    from atc_core.cli.console import Console
+
+    console = Console(scheme)
+    write = console.writer(format_name, out, overwrite)
+    write(console.read(inputs))
+    console.finish()
+
+
+def predict(
+    context: typer.Context,
+    inputs: options.Inputs,
+    out: options.Out,
+    format_name: options.FormatName,
+    pool: options.PoolPaths = None,
+    scheme: options.Scheme = "essays",
+    overwrite: options.Overwrite = False,
+    model: options.Model = None,
+    selector: options.Selector = None,
+    embedder: options.Embedder = None,
+    k: options.Demonstrations = None,
+    n: options.Rounds = None,
+    seed: options.Seed = None,
+    prompt: options.PromptLayout = None,
+    info: options.Info = None,
+    essay: options.Essay = None,
+    fts: options.Features = None,
+    one_by_one: options.OneByOne = None,
+) -> None:
+    """Label documents. The model's labels replace any that they have."""
+    from atc_core.cli.console import Console
+    from atc_core.cli.running import make_ensemble, run_model
+
+    console = Console(scheme)
+    write = console.writer(format_name, out, overwrite)
+    ensemble = make_ensemble(console, pool, context.params)
+    predictions = run_model(console, console.read(inputs), ensemble)
+    write([prediction.labelled for prediction in predictions if not prediction.failure])
+    console.finish()
+
+
+def evaluate(
+    context: typer.Context,
+    inputs: options.Inputs,
+    pool: options.PoolPaths = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    scheme: options.Scheme = "essays",
+    model: options.Model = None,
+    selector: options.Selector = None,
+    embedder: options.Embedder = None,
+    k: options.Demonstrations = None,
+    n: options.Rounds = None,
+    seed: options.Seed = None,
+    prompt: options.PromptLayout = None,
+    info: options.Info = None,
+    essay: options.Essay = None,
+    fts: options.Features = None,
+    one_by_one: options.OneByOne = None,
+) -> None:
+    """Score a model against the documents' own labels."""
+    from atc_core.actions import predicting
+    from atc_core.cli.console import Console
+    from atc_core.cli.running import make_ensemble, print_scores, run_model
+
+    console = Console(scheme)
+    ensemble = make_ensemble(console, pool, context.params)
+    documents = console.read(inputs)
+    gold = predicting.gold_documents(documents)
+    counts = {"documents": len(gold), "left_out": len(documents) - len(gold)}
+    if counts["left_out"]:
+        console.notice(f"Left out {counts['left_out']} documents whose labels are not all imported or blind.")
+    scores = predicting.evaluate(run_model(console, gold, ensemble), console.scheme)
+    if as_json:
+        print(json.dumps(asdict(scores) | counts | {"settings": ensemble.settings.model_dump()}, indent=2))
+    else:
+        print_scores(scores)
+    console.finish()

@@ -1,0 +1,62 @@
+"""Running a model from the command line."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from atc_core.actions.predicting import Prediction, pool_of, predict
+from atc_core.actions.samples import sample_examples
+from atc_core.cli.console import Console
+from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents.scheme import describe_invalid
+from atc_core.documents.settings import RunSettings
+from atc_core.errors import AtcError
+from atc_core.evaluation.scores import Scores
+from atc_core.selection.pool import Pool
+from atc_core.voting import Ensemble
+
+
+def make_ensemble(
+    console: Console, pool_paths: Sequence[Path] | None, options: Mapping[str, object]
+) -> Ensemble:
+    given = {name: value for name in RunSettings.model_fields if (value := options.get(name)) is not None}
+    try:
+        settings = RunSettings.model_validate(given)
+    except ValidationError as error:
+        raise AtcError(f"{describe_invalid(error)}.") from error
+    if not pool_paths:
+        return Ensemble(Pool(sample_examples(console.scheme)), console.scheme, settings)
+    documents = console.read(pool_paths)
+    pool = pool_of(documents)
+    if len(pool) < len(documents):
+        console.notice(
+            f"Left {len(documents) - len(pool)} documents out of the pool: they are not fully labelled."
+        )
+    return Ensemble(pool, console.scheme, settings)
+
+
+def run_model(console: Console, documents: Sequence[AnnotatedText], ensemble: Ensemble) -> list[Prediction]:
+    predictions = []
+    for prediction in console.track(predict(documents, ensemble), len(documents), "Labelling"):
+        predictions.append(prediction)
+        if prediction.failure:
+            console.fail(prediction.failure)
+        elif reasons := prediction.result.reasons:
+            console.notice(f"{prediction.given.name}: some rounds abstained. {' '.join(reasons[:3])}")
+    for remark in {prediction.result.remark for prediction in predictions} - {""}:
+        console.notice(remark)
+    return predictions
+
+
+def print_scores(scores: Scores) -> None:
+    width = max(map(len, [*scores.labels, "macro-F1"]))
+    print(f"{'':{width}}  precision  recall     F1  components")
+    for name, label in scores.labels.items():
+        print(
+            f"{name:{width}}  {label.precision:9.3f}  {label.recall:6.3f}  {label.f1:5.3f}  {label.support:10}"
+        )
+    print(f"{'macro-F1':{width}}  {scores.macro_f1:24.3f}  {scores.components:10}")
+    print(f"{'accuracy':{width}}  {scores.accuracy:24.3f}")
+    if scores.abstentions:
+        print(f"{scores.abstentions} abstentions count as wrong.")

@@ -1,0 +1,149 @@
+"""Turning files, folders and zips into a flat list of files with safe relative paths."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from atc_core.errors import AtcError
+
+MAX_FILES = 100_000
+MAX_FILE_BYTES = 200 * 2**20
+MAX_UNPACKED_BYTES = 500 * 2**20
+MAX_ZIP_DEPTH = 3
+
+
+@dataclass(frozen=True, slots=True)
+class InputFile:
+    """`origin` is the folder or zip that `path` is relative to; it is empty for a file given by itself."""
+
+    path: str
+    load: Callable[[], bytes]
+    size: int
+    origin: str = ""
+
+    @classmethod
+    def of(cls, path: str, content: bytes) -> "InputFile":
+        return cls(safe_path(path), lambda: content, len(content))
+
+    @property
+    def suffix(self) -> str:
+        _, dot, suffix = self.path.rpartition("/")[2].rpartition(".")
+        return f".{suffix.lower()}" if dot else ""
+
+    @property
+    def stem(self) -> str:
+        return self.path[: len(self.path) - len(self.suffix)]
+
+    def read(self) -> bytes:
+        if self.size > MAX_FILE_BYTES:
+            raise AtcError(f"{self.path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
+        try:
+            return self.load()
+        except (OSError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError) as error:
+            raise AtcError(f"{self.path} could not be read: {error}.") from error
+
+    def text(self) -> str:
+        """Decoded with its line ends and byte-order mark, since offsets count them."""
+        content = self.read()
+        try:
+            text = content.decode("utf-8")
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            raise AtcError(f"{self.path}, line {line}: this is not UTF-8. Save the file as UTF-8.") from error
+        if "\0" in text:
+            raise AtcError(f"{self.path} holds zero bytes, so it is not UTF-8 text. Save the file as UTF-8.")
+        return text
+
+
+def safe_path(path: str) -> str:
+    """A relative path that cannot leave the folder it is written into."""
+    parts = re.split(r"[/\\]", path.encode(errors="replace").decode())
+    return "/".join(part for part in parts if part.strip(". ")) or "untitled"
+
+
+def _is_clutter(path: str) -> bool:
+    return any(part == "__MACOSX" or part.startswith((".", "~$")) for part in path.split("/"))
+
+
+def files_at(location: Path) -> list[InputFile]:
+    """A folder's files, or one file; half of a brat pair brings the other half."""
+    if location.is_dir():
+        origin = location.resolve().name
+        paths = sorted(path for path in location.rglob("*") if path.is_file())
+        return [_on_disk(path, path.relative_to(location).as_posix(), origin) for path in paths]
+    if not location.is_file():
+        raise AtcError(f"{location} does not exist.")
+    paths = [location]
+    if partner := {".txt": ".ann", ".ann": ".txt"}.get(location.suffix.lower()):
+        spellings = (location.with_suffix(suffix) for suffix in (partner, partner.upper(), partner.title()))
+        paths += [path for path in spellings if path.is_file()][:1]
+    return [_on_disk(path, path.name, "") for path in paths]
+
+
+def _on_disk(path: Path, relative: str, origin: str) -> InputFile:
+    return InputFile(safe_path(relative), path.read_bytes, path.stat().st_size, origin)
+
+
+class Unpacker:
+    """Opens zips, however they are nested, within one budget of files and bytes."""
+
+    def __init__(self, refuse: Callable[[str], None]) -> None:
+        self._refuse = refuse
+        self._files = 0
+        self._bytes = 0
+
+    def unpack(self, files: Iterable[InputFile], depth: int = 0) -> Iterator[InputFile]:
+        for file in files:
+            if _is_clutter(file.path):
+                continue
+            if file.suffix != ".zip":
+                yield file
+                continue
+            try:
+                yield from self.unpack(self._entries(file, depth), depth + 1)
+            except AtcError as error:
+                self._refuse(str(error))
+
+    def _entries(self, file: InputFile, depth: int) -> list[InputFile]:
+        if depth >= MAX_ZIP_DEPTH:
+            raise AtcError(f"{file.path} is nested in more than {MAX_ZIP_DEPTH} zips. Unpack it first.")
+        try:
+            archive = zipfile.ZipFile(io.BytesIO(file.read()))
+        except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+            raise AtcError(f"{file.path} is damaged or is not a zip file.") from error
+        members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
+        count, size = self._files + len(members), self._bytes + sum(member.file_size for member in members)
+        if count > MAX_FILES or size > MAX_UNPACKED_BYTES:
+            limits = f"{MAX_FILES:,} files or {MAX_UNPACKED_BYTES >> 20} MB"
+            raise AtcError(f"{file.path} unpacks to more than the limit of {limits}. Import it in parts.")
+        self._files, self._bytes = count, size
+        origin = f"{file.origin}/{file.stem}".lstrip("/")
+        entries = [
+            InputFile(
+                safe_path(member.filename), partial(_read_member, archive, member), member.file_size, origin
+            )
+            for member in members
+        ]
+        folder = PurePosixPath(file.path).parent
+        return [replace(entry, path=str(folder / entry.path)) for entry in without_common_folder(entries)]
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("its compression is unusual, so unpack the zip first")
+    with archive.open(member) as content:
+        # Asking for the declared size keeps an entry that lies about it from filling the memory.
+        return content.read(member.file_size + 1)
+
+
+def without_common_folder(files: list[InputFile]) -> list[InputFile]:
+    """The folder that wraps a whole zip or upload is no part of its documents' names."""
+    files = [file for file in files if not _is_clutter(file.path)]
+    while files and all("/" in f.path for f in files) and len({f.path.partition("/")[0] for f in files}) == 1:
+        files = [replace(file, path=file.path.partition("/")[2]) for file in files]
+    return files

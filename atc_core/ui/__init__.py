@@ -1,0 +1,1 @@
+"""The pages' widgets and session state. Only this package imports Streamlit."""

@@ -1,0 +1,112 @@
+"""The Annotate page."""
+
+import secrets
+from typing import Any
+
+import streamlit as st
+
+from atc_core.actions import editing
+from atc_core.actions.desk import Desk, Work
+from atc_core.actions.pooling import pool_size
+from atc_core.actions.suggesting import Suggester, Votes
+from atc_core.ui import inspector, mailbox, sidebar
+from atc_core.ui.editor_data import Json, document_data, queue_data, scheme_data
+from atc_core.ui.notices import model_notices, progress_notices
+from atc_core.ui.shell import page
+from atc_core.ui.text import errors_as_messages
+
+# How long a page may wait for a quick model, rather than show a text and then its votes.
+_FIRST_WAIT_SECONDS = 4
+_WAIT_SECONDS = 0.15
+
+
+def render(desk: Desk) -> None:
+    sidebar.model_settings(desk)
+    if "editor" not in st.session_state:
+        # Coming from another page, which may have opened a document.
+        st.session_state.pop("position", None)
+    _workbench(desk)
+
+
+@st.fragment
+def _workbench(desk: Desk) -> None:
+    with errors_as_messages():
+        state = st.session_state
+        arriving = "position" not in state
+        state.setdefault("session", secrets.token_hex(8))
+        suggester = sidebar.suggester(desk)
+        delivery = mailbox.receive(desk, "editor")
+        unseen = [_obey(command, suggester) for command in delivery.commands]
+        place = editing.find_place(desk, state.get("position"))
+        if place is None:
+            mailbox.deliver_waiting_edits(desk)
+            st.title("Nothing to annotate")
+            st.page_link(page("Documents"), label="Add documents to begin", icon=":material/upload:")
+            return
+        # Kept in the session as well, so that two tabs can read different documents.
+        state.position = place.current.id
+        wait = _FIRST_WAIT_SECONDS if arriving and suggester.kind.reads == "pool" else _WAIT_SECONDS
+        votes = suggester.votes(place.current, being_read=not any(unseen), wait=wait)
+        ahead = Votes()
+        if place.following and not votes.running:
+            ahead = suggester.votes(place.following, being_read=False, wait=_WAIT_SECONDS)
+
+        def view(work: Work, its_votes: Votes) -> Json:
+            notices = model_notices(suggester, work, its_votes) or progress_notices(place, work)
+            return document_data(work, its_votes, notices)
+
+        tabs = [desk.scheme.noun.capitalize(), *inspector.TABS]
+        tab = state.get("tab") if state.get("tab") in tabs else tabs[0]
+        inspection = inspector.prepare(tab, suggester, place.current, votes)
+        data = {
+            "session": state.session,
+            "busy": votes.running or ahead.running or bool(inspection and inspection.running),
+            "scheme": scheme_data(desk.scheme),
+            "model": _model_data(suggester),
+            "queue": queue_data(place),
+            "tabs": tabs,
+            "tab": tab,
+            "document": view(place.current, votes),
+            # Sent ahead, so that Enter shows it without waiting for Python.
+            "following": view(place.following, ahead) if place.following else None,
+        }
+        mailbox.mount("editor", desk, delivery, data)
+        inspector.show(tab, suggester, place.current, votes, inspection)
+
+
+def _model_data(suggester: Suggester) -> Json:
+    about = {
+        "pool": "Each member learned from its own resample of the pool. None reads a prompt or demonstrations.",
+        "demonstrations": "Each round is a small learner fitted on that round’s examples alone.",
+        "prompt": "",
+    }[suggester.kind.reads]
+    return {
+        "committee": suggester.kind.reads == "pool",
+        "about": f"{about} Pool: {pool_size(suggester.desk)}.",
+    }
+
+
+def _obey(command: dict[str, Any], suggester: Suggester) -> bool:
+    """True if it opened a document whose votes the annotator has not seen yet."""
+    desk, state = suggester.desk, st.session_state
+    match command:
+        case {"name": "open", "id": int(document_id)}:
+            editing.open_document(desk, document_id)
+            state.position = document_id
+            return not command.get("prepared")
+        case {"name": "open", "document_id": int(after)}:
+            state.position = editing.open_next(desk, after)
+        case {"name": "tab", "tab": str(tab)}:
+            state.tab = tab
+            state.round = command.get("round") or state.get("round", 1)
+        # After a restart the browser repeats its last message, and that must not ask a paid model again.
+        case {"session": session} if session != state.session:
+            pass
+        case {"name": "page", "page": "Documents" | "Export" as title}:
+            st.switch_page(page(title))
+        case {"name": "run" | "stop" as name, "document_id": int(document_id)}:
+            with desk.workspace.reading() as db:
+                found = desk.load(db, [document_id])
+            for work in found:
+                (suggester.start if name == "run" else suggester.stop)(work)
+    return False

@@ -1,0 +1,128 @@
+"""The Documents page."""
+
+import streamlit as st
+
+from atc_core.actions import editing, importing, pooling
+from atc_core.actions.desk import Desk
+from atc_core.documents.wording import counted
+from atc_core.ui import mailbox, uploads
+from atc_core.ui.shell import page
+from atc_core.ui.text import errors_as_messages, say_each
+from atc_core.workspace import listing
+from atc_core.workspace.listing import Entry, Shelf
+
+_SHELVES: dict[Shelf, str] = {"all": "All", "unfinished": "To do", "finished": "Finished", "pool": "Pool"}
+_PAGE_SIZE = 100
+
+
+def render(desk: Desk) -> None:
+    mailbox.deliver_waiting_edits(desk)
+    st.title("Documents")
+    uploads.add_documents(desk)
+    st.subheader("In this project")
+    with desk.workspace.reading() as db:
+        work = listing.totals(db, desk.seat, "work")
+    if work.documents:
+        st.progress(
+            work.finished / work.documents,
+            f"{work.finished:,} of {counted(work.documents, 'document')} finished · "
+            f"{work.decided:,} of {counted(work.components, 'component')} decided",
+        )
+    _list(desk)
+    _pool(desk)
+
+
+def _list(desk: Desk) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        search = st.text_input("Search", placeholder="Search names and texts", label_visibility="collapsed")
+        shelf = st.segmented_control(
+            "Show",
+            _SHELVES,
+            default="all",
+            required=True,
+            format_func=_SHELVES.__getitem__,
+            label_visibility="collapsed",
+        )
+        with desk.workspace.reading() as db:
+            count = listing.totals(db, desk.seat, shelf, search).documents
+        starts = range(0, count, _PAGE_SIZE)
+        start = 0
+        if len(starts) > 1:
+            start = st.selectbox(
+                "Page",
+                starts,
+                format_func=lambda first: f"{first + 1:,}–{min(first + _PAGE_SIZE, count):,} of {count:,}",
+                label_visibility="collapsed",
+                width=210,
+            )
+    if not count:
+        st.info("No document matches." if search or shelf != "all" else "No documents yet. Add some above.")
+        return
+    with desk.workspace.reading() as db:
+        entries = listing.entries(db, desk.seat, shelf, search, start, _PAGE_SIZE)
+    table = st.dataframe(
+        [_row(entry) for entry in entries],
+        column_config={
+            "Title": st.column_config.TextColumn(width="large"),
+            "Decided": st.column_config.ProgressColumn(
+                min_value=0, max_value=1, format="percent", color="blue"
+            ),
+        },
+        on_select="rerun",
+        # A selection is by row number, so it must not outlive these rows.
+        key=f"table {hash(tuple(entry.id for entry in entries))}",
+    )
+    chosen = [entries[row] for row in table["selection"]["rows"]]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Open", disabled=not chosen and count > 1):
+            editing.open_document(desk, (chosen or entries)[0].id)
+            st.switch_page(page("Annotate"))
+        if st.button(f"Delete {len(chosen)} ticked" if chosen else f"Delete all {count:,} listed"):
+            with desk.workspace.reading() as db:
+                _confirm_deletion(desk, chosen or listing.entries(db, desk.seat, shelf, search))
+        st.caption("Tick rows at their left edge to open or delete them.")
+
+
+def _row(entry: Entry) -> dict[str, object]:
+    use = "Practice" if entry.practice else {"check": "Check", "afresh": "Label afresh", None: ""}[entry.mode]
+    return {
+        "Name": entry.name,
+        "Title": entry.title,
+        "Use": " + ".join(filter(None, [use, "Pool" * entry.in_pool])),
+        "Components": entry.components,
+        "Decided": entry.decided / entry.components if entry.components else float(entry.finished),
+        "Finished": entry.finished,
+    }
+
+
+@st.dialog("Delete documents")
+def _confirm_deletion(desk: Desk, entries: list[Entry]) -> None:
+    decided = counted(sum(entry.decided for entry in entries), "decided label")
+    heading = f"This removes {counted(len(entries), 'document')} with {decided}, and cannot be undone."
+    say_each("warning", heading, [entry.name for entry in entries])
+    with errors_as_messages(), st.container(horizontal=True):
+        if st.button("Delete for good", type="primary"):
+            importing.delete_documents(desk, [entry.id for entry in entries])
+            st.session_state.pop("report", None)
+            st.rerun()
+        if st.button("Keep them"):
+            st.rerun()
+
+
+def _pool(desk: Desk) -> None:
+    size = pooling.pool_size(desk)
+    st.subheader("The pool")
+    st.markdown(
+        f"Models learn from the pool: what you add to it, and the documents you finish. Now: **{size}**."
+    )
+    if desk.scheme.samples:
+        st.session_state.samples = bool(size.samples)
+        st.toggle(
+            "Learn from the samples too",
+            key="samples",
+            on_change=lambda: pooling.use_samples(desk, st.session_state.samples),
+        )
+        st.caption(
+            "The samples are model-written and model-labelled. Unless you use this switch, they leave the pool "
+            f"once it has {pooling.ENOUGH_OF_ONES_OWN} documents of your own."
+        )

@@ -1,0 +1,72 @@
+"""The Export page."""
+
+import streamlit as st
+
+from atc_core.actions.desk import Desk
+from atc_core.actions.exporting import export
+from atc_core.documents.wording import counted
+from atc_core.formats import FORMATS
+from atc_core.formats.writing import file_name_for
+from atc_core.ui import mailbox, sidebar
+from atc_core.ui.shell import page
+from atc_core.workspace import listing, projects
+from atc_core.workspace.listing import Entry, Shelf
+
+_SCOPES: dict[Shelf, str] = {
+    "work": "All documents",
+    "finished": "Finished ones",
+    "all": "One document",
+    "pool": "The pool",
+}
+
+
+def render(desk: Desk) -> None:
+    all_saved = mailbox.deliver_waiting_edits(desk, must_report=True)
+    st.title("Export")
+    scope = st.radio("Documents", _SCOPES, format_func=_SCOPES.__getitem__, horizontal=True)
+    with desk.workspace.reading() as db:
+        entries = listing.entries(db, desk.seat, scope)
+        position = projects.get_position(db, desk.seat)
+    if not entries:
+        st.info("There are no such documents yet.")
+        st.page_link(page("Documents"), label="Add documents", icon=":material/upload:")
+        return
+    if scope == "all":
+        by_id = {entry.id: entry for entry in entries}
+        index = list(by_id).index(position) if position in by_id else 0
+        entries = [by_id[st.selectbox("Document", by_id, index, format_func=lambda id_: by_id[id_].name)]]
+    name = st.radio(
+        "Format",
+        FORMATS,
+        format_func=lambda name: FORMATS[name].title,
+        captions=[format_.description for format_ in FORMATS.values()],
+    )
+    format_ = FORMATS[name]
+    _count_unreviewed(entries, format_.marks_sources)
+    suggester = sidebar.suggester(desk)
+    stem = entries[0].name.rpartition("/")[2] if scope == "all" else "annotations"
+    st.download_button(
+        f"Download {counted(len(entries), 'document')}",
+        lambda: export(suggester, [entry.id for entry in entries], format_),
+        file_name_for(stem) + format_.suffix,
+        type="primary",
+        icon=":material/download:",
+        on_click="ignore",
+        disabled=not all_saved,
+    )
+
+
+def _count_unreviewed(entries: list[Entry], marks_sources: bool) -> None:
+    components, decided = sum(entry.components for entry in entries), sum(entry.decided for entry in entries)
+    finished = sum(entry.finished for entry in entries)
+    documents_column, decided_column, unreviewed_column = st.columns(3)
+    documents_column.metric("Documents finished", f"{finished:,} of {len(entries):,}", border=True)
+    decided_column.metric("Components decided", f"{decided:,}", border=True)
+    unreviewed_column.metric("Components unreviewed", f"{components - decided:,}", border=True)
+    if components > decided:
+        fate = (
+            "marked “imported” or “suggested” in the source field"
+            if marks_sources
+            else "written with the imported label; no suggestion goes into this format"
+        )
+        st.warning(f"{counted(components - decided, 'unreviewed component')} will be {fate}.")

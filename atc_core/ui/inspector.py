@@ -1,0 +1,143 @@
+"""The tabs that show how the votes came about."""
+
+from html import escape
+
+import streamlit as st
+
+from atc_core.actions import jobs
+from atc_core.actions.desk import Work
+from atc_core.actions.inspecting import Inspection, inspect
+from atc_core.actions.jobs import Job
+from atc_core.actions.suggesting import Suggester, Votes
+from atc_core.documents.ballots import Exchange
+from atc_core.documents.layout import title_of
+from atc_core.formats.highlights import highlight
+from atc_core.prompting.prompts import estimate_tokens
+from atc_core.selection.selectors import SELECTORS
+from atc_core.ui.text import say
+
+TABS = ("Prompt", "Demonstrations", "Votes")
+
+
+def prepare(tab: str, suggester: Suggester, work: Work, votes: Votes) -> Job | None:
+    """No selector runs for the built-in model until one of these tabs is open."""
+    if tab not in ("Prompt", "Demonstrations") or not work.draft.components:
+        return None
+    job = inspect(suggester, work, votes.result)
+    job.done.wait(0.2)
+    return job
+
+
+def show(tab: str, suggester: Suggester, work: Work, votes: Votes, inspection: Job | None) -> None:
+    if tab in TABS and not work.draft.components:
+        st.info("There is nothing to vote on until the text has components.")
+    elif tab == "Votes":
+        from atc_core.ui.vote_chart import show_vote_chart
+
+        show_vote_chart(work, votes, suggester.desk.scheme)
+    elif inspection:
+        _say_who_reads_it(suggester)
+        if inspection.running:
+            st.info("Choosing examples. The first time, this downloads a small embedding model (90 MB).")
+        elif inspection.error:
+            say("warning", inspection.error)
+            st.button("Try again", on_click=jobs.forget, args=[inspection.key])
+        elif tab == "Prompt":
+            _prompts(inspection.value, suggester)
+        else:
+            _demonstrations(inspection.value, suggester)
+
+
+def _say_who_reads_it(suggester: Suggester) -> None:
+    if suggester.kind.reads == "demonstrations":
+        st.caption(
+            "The few-shot learner is fitted on these examples. It reads no prompt: that is what an LLM would get."
+        )
+    elif suggester.kind.reads == "pool":
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(
+                "**A preview of what an LLM would get.** The built-in model reads no prompt and no demonstrations."
+            )
+            if st.button(
+                "Switch to few-shot", help="A small learner that does vote from these examples, with no LLM."
+            ):
+                suggester.desk.save_settings(suggester.settings.model_copy(update={"model": "few-shot"}))
+                st.rerun()
+
+
+def _prompts(inspection: Inspection, suggester: Suggester) -> None:
+    rounds = range(1, len(inspection.exchanges) + 1)
+    st.session_state.round = number if (number := st.session_state.get("round")) in rounds else 1
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.segmented_control(
+            "Round",
+            rounds,
+            format_func="Round {}".format,
+            key="round",
+            required=True,
+            label_visibility="collapsed",
+        )
+        number = st.session_state.round
+        exchanges = inspection.exchanges[number - 1]
+        asked = 1
+        if len(exchanges) > 1:
+            asked = st.number_input("Component", 1, len(exchanges), width=140)
+        exchange = exchanges[asked - 1]
+        examples = ", ".join(map(str, inspection.result.rounds[number - 1])) or "none"
+        st.caption(f"{_tokens(exchange)} · examples in this order: {examples}")
+    st.code(exchange.prompt, language=None, wrap_lines=True, height=380)
+    ballot = next((ballot for ballot in inspection.result.ballots if ballot.round == number), None)
+    if suggester.kind.reads == "prompt":
+        st.markdown("**Raw reply**" + " (from the cache)" * exchange.cached)
+        if exchange.reply:
+            st.code(exchange.reply, language=None, wrap_lines=True)
+        elif not ballot:
+            st.caption("No reply yet.")
+    for reason in dict.fromkeys(vote.reason for vote in ballot.votes if vote.reason) if ballot else ():
+        say("warning", f"This round abstained. {reason}")
+
+
+def _tokens(exchange: Exchange) -> str:
+    if exchange.prompt_tokens:
+        return f"{exchange.prompt_tokens:,} prompt tokens, {exchange.reply_tokens:,} in the reply"
+    return f"About {estimate_tokens(exchange.prompt):,} tokens"
+
+
+def _demonstrations(inspection: Inspection, suggester: Suggester) -> None:
+    result, scheme = inspection.result, suggester.desk.scheme
+    if not result.neighbours:
+        st.info(
+            "No examples: this is zero-shot. Raise k in the sidebar, or add labelled documents to the pool."
+        )
+        return
+    measure = SELECTORS[suggester.settings.selector].measure
+    chosen = (
+        f"The {len(result.neighbours)} nearest in the pool, by {measure}"
+        if measure
+        else "A random part of the pool"
+    )
+    st.caption(
+        f"{chosen}. Each round draws {len(result.rounds[0])} of them. Click one to read it with its labels."
+    )
+    rows = [
+        "<header><span>No.</span><span>Document</span><span>Similarity</span><span>Drawn in rounds</span></header>"
+    ]
+    for rank, (neighbour, example) in enumerate(zip(result.neighbours, inspection.examples, strict=True), 1):
+        title = title_of(example.document.text, scheme.first_line_is_title)[:120] if example else ""
+        drawn = " ".join(str(number) for number, ranks in enumerate(result.rounds, 1) if rank in ranks)
+        similarity = f"{neighbour.similarity:.3f}" if measure else "–"
+        cells = (
+            rank,
+            f"{escape(title)} <small>{escape(neighbour.name)}</small>",
+            similarity,
+            drawn or "none",
+        )
+        text = (
+            highlight(example.document, example.labels, scheme)
+            if example
+            else "<p>It has since left the pool.</p>"
+        )
+        rows.append(
+            f"<details><summary>{''.join(f'<span>{cell}</span>' for cell in cells)}</summary>{text}</details>"
+        )
+    st.html(f'<div class="atc-neighbours">{"".join(rows)}</div>')

@@ -1,0 +1,120 @@
+"""Adding documents: uploading or pasting, choosing what they are for, and the report."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from atc_core.actions.desk import Desk
+from atc_core.actions.importing import ImportReport, Purpose, import_documents, likely_purpose
+from atc_core.documents.layout import title_of
+from atc_core.documents.wording import counted
+from atc_core.formats.files import InputFile, without_common_folder
+from atc_core.formats.reading import Reading, read_files
+from atc_core.ui.shell import page
+from atc_core.ui.text import say, say_each
+
+_PURPOSES: dict[Purpose, tuple[str, str]] = {
+    "check": ("Check these labels", "Shows the file’s labels, and flags where the model disagrees."),
+    "afresh": ("Label afresh", "Shows the model’s suggestions in place of the file’s labels."),
+    "pool": ("Add to the pool", "The model learns from these. You do not annotate them."),
+}
+
+
+def add_documents(desk: Desk) -> None:
+    # A new number gives new, empty widgets.
+    batch = st.session_state.setdefault("batch", 0)
+    files_tab, folder_tab, paste_tab = st.tabs(["Files or a zip", "A folder", "Paste"])
+    uploads = files_tab.file_uploader(
+        "Each document’s .txt and .ann file, or a zip of them",
+        accept_multiple_files=True,
+        key=f"files {batch}",
+    )
+    folder = folder_tab.file_uploader(
+        "A brat folder", accept_multiple_files="directory", key=f"folder {batch}"
+    )
+    with paste_tab:
+        pasted = _paste(desk, batch)
+    if uploads or folder or pasted:
+        st.session_state.pop("report", None)
+        _offer(desk, _read(desk, uploads, folder, pasted))
+    elif "report" in st.session_state:
+        _report(*st.session_state.report)
+
+
+def _paste(desk: Desk, batch: int) -> dict[str, str]:
+    with st.form(f"paste {batch}", border=False, enter_to_submit=False):
+        left, right = st.columns(2)
+        text = left.text_area("The text (.txt)", height=160)
+        standoff = right.text_area("Its annotations (.ann)", height=160)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.text_input("Name (optional)", max_chars=100).strip()
+            st.form_submit_button("Read the pasted text")
+    name = (
+        name or " ".join(title_of(text, desk.scheme.first_line_is_title).split()[:6]).replace("/", " ")[:60]
+    )
+    stem = name.strip(".?! ") or "pasted"
+    return {
+        f"{stem}{suffix}": content
+        for suffix, content in ((".txt", text), (".ann", standoff))
+        if content.strip()
+    }
+
+
+def _read(
+    desk: Desk, uploads: Sequence[UploadedFile], folder: Sequence[UploadedFile], pasted: dict[str, str]
+) -> Reading:
+    """Reads each set of files once, not on every click."""
+    key = [upload.file_id for upload in (*uploads, *folder)], pasted, desk.project
+    if st.session_state.get("reading", (None,))[0] != key:
+        files = [InputFile.of(upload.name, upload.getvalue()) for upload in uploads]
+        files += without_common_folder([InputFile.of(upload.name, upload.getvalue()) for upload in folder])
+        files += [InputFile.of(name, content.encode()) for name, content in pasted.items()]
+        with st.spinner("Reading the files"):
+            st.session_state.reading = key, read_files(files, desk.scheme)
+    reading: Reading = st.session_state.reading[1]
+    return reading
+
+
+def _offer(desk: Desk, reading: Reading) -> None:
+    say_each("error", f"Refused {len(reading.refusals):,}:", reading.refusals)
+    say_each("info", "Note:", reading.notices)
+    if not reading.documents:
+        if not reading.refusals:
+            say_each("warning", "No document found. These are not files that the app reads:", reading.skipped)
+        return
+    components = sum(len(document.components) for document in reading.documents)
+    purpose = st.radio(
+        f"Found {counted(len(reading.documents), 'document')} with {counted(components, 'component')}. What for?",
+        _PURPOSES,
+        list(_PURPOSES).index(likely_purpose(reading.documents)),
+        format_func=lambda purpose: _PURPOSES[purpose][0],
+        captions=[caption for _, caption in _PURPOSES.values()],
+    )
+    if st.button(f"Add {counted(len(reading.documents), 'document')}", type="primary"):
+        with st.spinner("Adding"):
+            report = import_documents(desk, reading.documents, purpose)
+        report.refusals += reading.refusals
+        st.session_state.report = report, purpose, reading.skipped
+        st.session_state.batch += 1
+        del st.session_state.reading
+        st.rerun()
+
+
+def _report(report: ImportReport, purpose: Purpose, skipped: list[str]) -> None:
+    summary = f"Added {counted(report.added, 'document')}{' to the pool' if purpose == 'pool' else ''}."
+    if report.already_there:
+        summary += f" {report.already_there:,} already there."
+    if report.repurposed:
+        summary += (
+            f" {report.repurposed:,} of them now {'in the pool' if purpose == 'pool' else 'to annotate'} too."
+        )
+    if skipped:
+        summary += f" Skipped, as they are not documents: {', '.join(skipped[:8])}{' …' * (len(skipped) > 8)}"
+    say("success", summary)
+    say_each(
+        "warning", "These differ from a document of the same name. Both versions are kept:", report.changed
+    )
+    say_each("error", f"Refused {len(report.refusals):,}:", report.refusals)
+    if purpose != "pool":
+        st.page_link(page("Annotate"), label="Start annotating", icon=":material/arrow_forward:")

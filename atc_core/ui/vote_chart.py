@@ -1,0 +1,63 @@
+"""The votes on each component, as a chart."""
+
+from html import escape
+from textwrap import shorten
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from atc_core.actions.desk import Work
+from atc_core.actions.suggesting import Votes
+from atc_core.documents.scheme import LabelScheme
+
+
+def show_vote_chart(work: Work, votes: Votes, scheme: LabelScheme) -> None:
+    if not votes.result or not votes.suggestions:
+        st.info("No votes yet. They appear here as the model’s rounds finish.")
+        return
+    components = work.draft.shown(votes.suggestions)
+    text = work.stored.imported.text
+    # Plotly reads its labels as HTML.
+    rows = [
+        escape(f"{number}. {shorten(component.span.text_in(text), 60, placeholder=' …')}", quote=False)
+        for number, component in enumerate(components, 1)
+    ]
+    figure = go.Figure()
+    for name in scheme.names:
+        counts = [c.suggestion.votes.get(name, 0) if c.suggestion else 0 for c in components]
+        display = escape(scheme.display(name), quote=False)
+        figure.add_bar(
+            name=display,
+            y=rows,
+            x=counts,
+            text=[f"{display} {count}" if count else "" for count in counts],
+            textposition="inside",
+            textfont_color="white",
+            orientation="h",
+            marker_color=scheme.colour(name),
+            hoverinfo="y+text",
+        )
+    rounds = len(votes.result.rounds)
+    sureness = [f" {c.suggestion.confidence:.0%}" if c.suggestion else "" for c in components]
+    figure.add_scatter(
+        x=[rounds] * len(rows),
+        y=rows,
+        text=sureness,
+        mode="text",
+        textposition="middle right",
+        hoverinfo="skip",
+    )
+    figure.update_traces(showlegend=False, selector={"type": "scatter"})
+    figure.update_layout(
+        barmode="stack",
+        height=110 + 28 * len(rows),
+        margin={"t": 30, "b": 0},
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1, "traceorder": "normal"},
+        xaxis={
+            "title": "Votes, then confidence in the winning label",
+            "dtick": 1,
+            "range": [0, rounds * 1.1],
+        },
+        yaxis={"range": [len(rows) - 0.5, -0.5]},
+    )
+    st.plotly_chart(figure, config={"displayModeBar": False})

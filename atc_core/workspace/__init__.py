@@ -1,0 +1,1 @@
+"""The stored workspace: all SQL, and its migrations."""

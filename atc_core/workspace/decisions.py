@@ -1,0 +1,41 @@
+"""Decisions, which are only ever added."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from atc_core.documents.decisions import Decision
+from atc_core.documents.draft import Draft
+from atc_core.workspace.database import Database, upsert
+from atc_core.workspace.documents import batches
+from atc_core.workspace.projects import Seat
+from atc_core.workspace.tables import decisions, progress
+
+
+def is_recorded(db: Database, decision: Decision) -> bool:
+    query = sa.select(decisions.c.id).filter_by(client=decision.client, sequence=decision.sequence)
+    return db.scalar(query) is not None
+
+
+def add_decision(db: Database, seat: Seat, decision: Decision) -> None:
+    values = decision.model_dump(mode="json")
+    payload = values.pop("edit")
+    db.execute(decisions.insert(), seat.key | values | {"kind": payload.pop("kind"), "payload": payload})
+
+
+def load_decisions(db: Database, seat: Seat, ids: Sequence[int]) -> dict[int, list[Decision]]:
+    """By document, in the order in which they were saved."""
+    query = sa.select(decisions).filter_by(annotator=seat.annotator).order_by(decisions.c.id)
+    found: dict[int, list[Decision]] = defaultdict(list)
+    for batch in batches(ids):
+        for row in db.execute(query.where(decisions.c.document_id.in_(batch))).mappings():
+            fields = {**row, "edit": row["payload"] | {"kind": row["kind"]}}
+            found[row["document_id"]].append(Decision.model_validate(fields))
+    return found
+
+
+def set_progress(db: Database, seat: Seat, document_id: int, draft: Draft, revision: int) -> None:
+    counts = {"components": len(draft.components), "decided": len(draft.decided)}
+    key = {"document_id": document_id, "annotator": seat.annotator}
+    upsert(db, progress, key, counts | {"revision": revision, "finished": draft.finished})

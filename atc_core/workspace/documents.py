@@ -1,0 +1,148 @@
+"""Imported documents. Their bytes never change."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from atc_core.documents.annotations import AnnotatedText, Component, Source
+from atc_core.documents.ballots import Suggestion
+from atc_core.documents.document import digest, one_line
+from atc_core.documents.layout import title_of
+from atc_core.documents.scheme import LabelScheme
+from atc_core.formats.brat.reading import read_brat
+from atc_core.formats.brat.writing import write_standoff
+from atc_core.workspace.database import Database
+from atc_core.workspace.projects import Project
+from atc_core.workspace.tables import contents, documents
+
+Mode = Literal["check", "afresh"]
+
+_PROVENANCE = TypeAdapter(dict[str, tuple[Source, bool, Suggestion | None]])
+# Well under every database's limit on the parameters of one statement.
+_BATCH = 500
+
+
+@dataclass(frozen=True)
+class StoredDocument:
+    id: int
+    mode: Mode | None
+    in_pool: bool
+    practice: bool
+    imported: AnnotatedText
+
+
+@dataclass(frozen=True)
+class Identity:
+    id: int
+    name: str
+    digest: str
+    mode: Mode | None
+    in_pool: bool
+
+
+def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
+    return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+
+
+def content_digest(annotated: AnnotatedText, scheme: LabelScheme) -> str:
+    return digest(annotated.text, _standoff(annotated, scheme) or "", _provenance(annotated.components))
+
+
+def _standoff(annotated: AnnotatedText, scheme: LabelScheme) -> str | None:
+    """Whatever format a document came in, it is stored as brat files."""
+    if annotated.standoff is None and (annotated.components or annotated.links):
+        return write_standoff(annotated, scheme)
+    return annotated.standoff
+
+
+def _provenance(components: Sequence[Component]) -> Any:
+    unusual = [c for c in components if c.source != "imported" or c.suggestion]
+    return _PROVENANCE.dump_python({c.id: (c.source, c.blind, c.suggestion) for c in unusual}, mode="json")
+
+
+def identities(db: Database, project: Project) -> list[Identity]:
+    columns = documents.c["id", "name", "digest", "mode", "in_pool"]
+    query = sa.select(columns).where(documents.c.project_id == project.id, ~documents.c.practice)
+    return [Identity(*row) for row in db.execute(query)]
+
+
+def add_documents(
+    db: Database, project: Project, texts: Sequence[AnnotatedText], mode: Mode | None, practice: bool = False
+) -> list[int]:
+    """With no mode they go to the pool alone."""
+    if not texts:
+        return []
+    shared = {"project_id": project.id, "mode": mode, "in_pool": mode is None, "practice": practice}
+    rows = [
+        shared
+        | {
+            "name": annotated.name,
+            "digest": "practice" if practice else content_digest(annotated, project.scheme),
+            "title": one_line(title_of(annotated.text, project.scheme.first_line_is_title))[:200],
+            "components": len(annotated.components),
+        }
+        for annotated in texts
+    ]
+    ids = list(db.scalars(documents.insert().returning(documents.c.id, sort_by_parameter_order=True), rows))
+    stored = [
+        {
+            "document_id": document_id,
+            "text": annotated.text.encode(),
+            "standoff": None
+            if (standoff := _standoff(annotated, project.scheme)) is None
+            else standoff.encode(),
+            "provenance": _provenance(annotated.components),
+            "searchable": searchable(f"{annotated.name} {annotated.text}"),
+        }
+        for document_id, annotated in zip(ids, texts, strict=True)
+    ]
+    db.execute(contents.insert(), stored)
+    return ids
+
+
+def searchable(text: str) -> str:
+    """SQLite ignores case for ASCII letters only."""
+    return one_line(text).casefold()
+
+
+def load_documents(db: Database, project: Project, ids: Sequence[int]) -> list[StoredDocument]:
+    """In the order asked for, without those that do not exist."""
+    query = sa.select(documents, contents.c["text", "standoff", "provenance"]).join_from(documents, contents)
+    found = {
+        row.id: StoredDocument(row.id, row.mode, row.in_pool, row.practice, _parse(row, project.scheme))
+        for batch in batches(ids)
+        for row in db.execute(query.where(documents.c.id.in_(batch)))
+        if row.project_id == project.id
+    }
+    return [found[document_id] for document_id in ids if document_id in found]
+
+
+def _parse(row: sa.Row[Any], scheme: LabelScheme) -> AnnotatedText:
+    standoff = None if row.standoff is None else row.standoff.decode()
+    annotated = read_brat(row.name, row.text.decode(), standoff, scheme)
+    if not row.provenance:
+        return annotated
+    known = _PROVENANCE.validate_python(row.provenance)
+
+    def restore(component: Component) -> Component:
+        source, blind, suggestion = known.get(component.id, ("imported", False, None))
+        return replace(component, source=source, blind=blind, suggestion=suggestion)
+
+    return replace(annotated, components=tuple(map(restore, annotated.components)))
+
+
+def update_documents(db: Database, project: Project, ids: Sequence[int], **values: object) -> None:
+    for batch in batches(ids):
+        db.execute(documents.update().where(_among(project, batch)).values(**values))
+
+
+def delete_documents(db: Database, project: Project, ids: Sequence[int]) -> None:
+    for batch in batches(ids):
+        db.execute(documents.delete().where(_among(project, batch)))
+
+
+def _among(project: Project, ids: Sequence[int]) -> sa.ColumnElement[bool]:
+    return sa.and_(documents.c.project_id == project.id, documents.c.id.in_(ids))

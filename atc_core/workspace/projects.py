@@ -1,0 +1,96 @@
+"""Projects, and each annotator's seat in them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.settings import RunSettings
+from atc_core.workspace.database import Database, upsert
+from atc_core.workspace.tables import projects, seats
+
+
+@dataclass(frozen=True)
+class Project:
+    id: int
+    name: str
+    scheme: LabelScheme
+
+
+@dataclass(frozen=True)
+class Seat:
+    """Whose documents a query is about."""
+
+    project_id: int
+    annotator: str
+
+    @property
+    def key(self) -> dict[str, Any]:
+        return {"project_id": self.project_id, "annotator": self.annotator}
+
+
+@dataclass(frozen=True)
+class PoolVersion:
+    """`edition` counts the user's own changes to the pool, and `growth` those that finishing documents made."""
+
+    edition: int
+    growth: int
+
+
+def list_projects(db: Database) -> list[Project]:
+    rows = db.execute(sa.select(projects).order_by(projects.c.id))
+    return [Project(row.id, row.name, LabelScheme.model_validate(row.scheme)) for row in rows]
+
+
+def add_project(db: Database, name: str, scheme: LabelScheme) -> Project:
+    insert = projects.insert().values(name=name, scheme=scheme.model_dump()).returning(projects.c.id)
+    return Project(db.execute(insert).scalar_one(), name, scheme)
+
+
+def _of_project(db: Database, seat: Seat, column: str) -> Any:
+    return db.scalar(sa.select(projects.c[column]).where(projects.c.id == seat.project_id))
+
+
+def _of_seat(db: Database, seat: Seat, column: str) -> Any:
+    return db.scalar(sa.select(seats.c[column]).filter_by(**seat.key))
+
+
+def get_position(db: Database, seat: Seat) -> int | None:
+    position: int | None = _of_seat(db, seat, "position")
+    return position
+
+
+def set_position(db: Database, seat: Seat, document_id: int) -> None:
+    upsert(db, seats, seat.key, {"position": document_id})
+
+
+def get_settings(db: Database, seat: Seat) -> RunSettings:
+    return RunSettings.model_validate(_of_seat(db, seat, "settings") or {})
+
+
+def set_settings(db: Database, seat: Seat, settings: RunSettings) -> None:
+    upsert(db, seats, seat.key, {"settings": settings.model_dump(exclude_defaults=True)})
+
+
+def get_use_samples(db: Database, seat: Seat) -> bool | None:
+    choice: bool | None = _of_project(db, seat, "use_samples")
+    return choice
+
+
+def set_use_samples(db: Database, seat: Seat, choice: bool | None) -> None:
+    db.execute(projects.update().where(projects.c.id == seat.project_id).values(use_samples=choice))
+    note_pool_edited(db, seat)
+
+
+def pool_version(db: Database, seat: Seat) -> PoolVersion:
+    return PoolVersion(_of_project(db, seat, "pool_edition") or 0, _of_seat(db, seat, "pool_growth") or 0)
+
+
+def note_pool_edited(db: Database, seat: Seat) -> None:
+    update = projects.update().where(projects.c.id == seat.project_id)
+    db.execute(update.values(pool_edition=projects.c.pool_edition + 1))
+
+
+def note_pool_grown(db: Database, seat: Seat) -> None:
+    upsert(db, seats, seat.key, {"pool_growth": pool_version(db, seat).growth + 1})

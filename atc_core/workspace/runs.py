@@ -1,0 +1,47 @@
+"""The latest votes on each document under each settings, so that they stay as the annotator saw them."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+from pydantic import TypeAdapter
+
+from atc_core.voting import Result
+from atc_core.workspace.database import Database, upsert
+from atc_core.workspace.documents import batches
+from atc_core.workspace.projects import PoolVersion, Seat
+from atc_core.workspace.tables import documents, runs
+
+_RESULT = TypeAdapter(Result)
+
+
+@dataclass(frozen=True)
+class Run:
+    result: Result
+    pool: PoolVersion
+
+
+def load_runs(db: Database, seat: Seat, ids: Sequence[int], settings_key: str) -> dict[int, Run]:
+    query = sa.select(runs).filter_by(annotator=seat.annotator, settings_key=settings_key)
+    return {
+        row.document_id: Run(
+            _RESULT.validate_json(zlib.decompress(row.result)), PoolVersion(row.pool_edition, row.pool_growth)
+        )
+        for batch in batches(ids)
+        for row in db.execute(query.where(runs.c.document_id.in_(batch)))
+    }
+
+
+def save_run(db: Database, seat: Seat, document_id: int, settings_key: str, run: Run) -> None:
+    """Does nothing for a document that was deleted while the model worked."""
+    if db.scalar(sa.select(documents.c.id).filter_by(id=document_id)):
+        key = {"document_id": document_id, "annotator": seat.annotator, "settings_key": settings_key}
+        # The rounds' prompts repeat each other, so they compress well.
+        result = zlib.compress(_RESULT.dump_json(run.result), 1)
+        upsert(
+            db,
+            runs,
+            key,
+            {"pool_edition": run.pool.edition, "pool_growth": run.pool.growth, "result": result},
+        )

@@ -1,0 +1,115 @@
+"""The tables as they are today. A change here needs a migration."""
+
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+
+def _belongs_to(table: str, primary_key: bool = False) -> sa.Column[int]:
+    target = sa.ForeignKey(f"{table}s.id", ondelete="CASCADE")
+    return sa.Column(f"{table}_id", sa.Integer, target, nullable=False, primary_key=primary_key)
+
+
+facts = sa.Table(
+    "facts",
+    metadata,
+    sa.Column("name", sa.String, primary_key=True),
+    sa.Column("value", sa.JSON, nullable=False),
+)
+
+projects = sa.Table(
+    "projects",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.String, nullable=False, unique=True),
+    sa.Column("scheme", sa.JSON, nullable=False),
+    # Null leaves it to the size of the user's own pool.
+    sa.Column("use_samples", sa.Boolean),
+    # Counts the changes that the user made to the pool on purpose.
+    sa.Column("pool_edition", sa.Integer, nullable=False, default=0),
+    sqlite_autoincrement=True,
+)
+
+documents = sa.Table(
+    "documents",
+    metadata,
+    # Never reused, so that an edit waiting in a browser cannot land on another document.
+    sa.Column("id", sa.Integer, primary_key=True),
+    _belongs_to("project"),
+    sa.Column("name", sa.String, nullable=False),
+    sa.Column("digest", sa.String, nullable=False),
+    # check or afresh; null for a document that is only in the pool.
+    sa.Column("mode", sa.String),
+    sa.Column("in_pool", sa.Boolean, nullable=False),
+    sa.Column("practice", sa.Boolean, nullable=False),
+    sa.Column("title", sa.String, nullable=False),
+    sa.Column("components", sa.Integer, nullable=False),
+    sa.UniqueConstraint("project_id", "name", "digest"),
+    sa.Index("documents_by_project", "project_id", "practice", "mode"),
+    sqlite_autoincrement=True,
+)
+
+# Apart from `documents`, so that lists and counts read no text.
+contents = sa.Table(
+    "contents",
+    metadata,
+    _belongs_to("document", primary_key=True),
+    sa.Column("text", sa.LargeBinary, nullable=False),
+    sa.Column("standoff", sa.LargeBinary),
+    # What brat has no place for: the source and votes of labels that came with them, by id.
+    sa.Column("provenance", sa.JSON, nullable=False),
+    sa.Column("searchable", sa.Text, nullable=False),
+)
+
+decisions = sa.Table(
+    "decisions",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    _belongs_to("project"),
+    _belongs_to("document"),
+    sa.Column("annotator", sa.String, nullable=False),
+    sa.Column("client", sa.String, nullable=False),
+    sa.Column("sequence", sa.Integer, nullable=False),
+    sa.Column("time", sa.String, nullable=False),
+    sa.Column("kind", sa.String, nullable=False),
+    sa.Column("payload", sa.JSON, nullable=False),
+    sa.Column("on_screen", sa.JSON, nullable=False),
+    sa.UniqueConstraint("client", "sequence"),
+    sa.Index("decisions_by_document", "document_id", "annotator"),
+    sqlite_autoincrement=True,
+)
+
+# Derived from the decisions, and written in their transaction.
+progress = sa.Table(
+    "progress",
+    metadata,
+    _belongs_to("document", primary_key=True),
+    sa.Column("annotator", sa.String, primary_key=True),
+    sa.Column("revision", sa.Integer, nullable=False),
+    sa.Column("components", sa.Integer, nullable=False),
+    sa.Column("decided", sa.Integer, nullable=False),
+    sa.Column("finished", sa.Boolean, nullable=False),
+)
+
+# One annotator's place and settings in one project.
+seats = sa.Table(
+    "seats",
+    metadata,
+    _belongs_to("project", primary_key=True),
+    sa.Column("annotator", sa.String, primary_key=True),
+    sa.Column("position", sa.Integer),
+    sa.Column("settings", sa.JSON, nullable=False, default={}),
+    # Counts the changes that finishing documents made to the pool.
+    sa.Column("pool_growth", sa.Integer, nullable=False, default=0),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    _belongs_to("document", primary_key=True),
+    sa.Column("annotator", sa.String, primary_key=True),
+    sa.Column("settings_key", sa.String, primary_key=True),
+    sa.Column("pool_edition", sa.Integer, nullable=False),
+    sa.Column("pool_growth", sa.Integer, nullable=False),
+    sa.Column("result", sa.LargeBinary, nullable=False),
+)

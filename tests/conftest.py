@@ -1,0 +1,21 @@
+import pytest
+from hypothesis import settings
+
+from atc_core.documents.scheme import load_scheme
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the user's workspace or keys."""
+    monkeypatch.setenv("ATC_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def scheme():
+    return load_scheme("essays")
