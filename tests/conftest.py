@@ -1,6 +1,10 @@
+import sys
+
 import pytest
 from hypothesis import settings
 
+from atc_core.actions.desk import open_desk
+from atc_core.cli import main
 from atc_core.documents.scheme import load_scheme
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
@@ -19,3 +23,23 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def scheme():
     return load_scheme("essays")
+
+
+@pytest.fixture
+def desk(home):
+    return open_desk(home)
+
+
+@pytest.fixture
+def atc(monkeypatch, capsys):
+    """Runs the command line in this process, and returns its exit status, output and errors."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["atc", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        output, errors = capsys.readouterr()
+        code = stopped.value.code
+        return (1, output, errors + code) if isinstance(code, str) else (code, output, errors)
+
+    return run

@@ -90,7 +90,7 @@ class Editor {
     this.view = wanted ? withPending(wanted, this.outbox.items) : (previous ?? this.data.document);
     if (!this.focused || previous?.id !== this.view.id) this.focusKey = this.view.components[0]?.key;
     const complaints = this.complaint ? [{ text: this.complaint, level: "warning" }] : [];
-    this.toolbar.paint(this.view, [...complaints, ...this.view.notices]);
+    this.toolbar.paint(this.view, [...complaints, ...this.view.notices.filter((notice) => this.showsText || notice.level !== "hint")]);
     this.essay.paint(this.view, this.focusKey);
     this.panel.paint(this.view, this.focused);
     refill(this.hints, this.data.scheme, () => keyHints(this.data.scheme));

@@ -56,7 +56,7 @@ def _workbench(desk: Desk) -> None:
             return document_data(work, its_votes, notices)
 
         tabs = [desk.scheme.noun.capitalize(), *inspector.TABS]
-        tab = state.get("tab") if state.get("tab") in tabs else tabs[0]
+        tab = state.tab if state.get("tab") in tabs else tabs[0]
         inspection = inspector.prepare(tab, suggester, place.current, votes)
         data = {
             "session": state.session,

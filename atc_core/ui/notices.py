@@ -50,5 +50,5 @@ def progress_notices(place: Place, work: Work) -> list[Json]:
         return [_notice("done", "Every document is finished.", *actions)]
     if work.stored.practice:
         text = "This is a practice text, written by a model. Click a highlight, then press a number to relabel it."
-        return [_notice("info", text, _go_to("Documents", "Add your own"))]
+        return [_notice("hint", text, _go_to("Documents", "Add your own"))]
     return []

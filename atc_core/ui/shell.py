@@ -25,9 +25,7 @@ def _styles() -> str:
 
 
 def navigate() -> None:
-    st.set_page_config(
-        page_title="ATC Assist", page_icon=ASSETS / "icon.svg", layout="wide", initial_sidebar_state=256
-    )
+    st.set_page_config(page_title="ATC Assist", page_icon=ASSETS / "icon.svg", layout="wide")
     st.html(f"<style>{_styles()}</style>")
     token = _navigated.set(True)
     try:

@@ -65,7 +65,7 @@ def _provenance(components: Sequence[Component]) -> Any:
 
 def identities(db: Database, project: Project) -> list[Identity]:
     columns = documents.c["id", "name", "digest", "mode", "in_pool"]
-    query = sa.select(columns).where(documents.c.project_id == project.id, ~documents.c.practice)
+    query = sa.select(*columns).where(documents.c.project_id == project.id, ~documents.c.practice)
     return [Identity(*row) for row in db.execute(query)]
 
 
@@ -110,7 +110,7 @@ def searchable(text: str) -> str:
 
 def load_documents(db: Database, project: Project, ids: Sequence[int]) -> list[StoredDocument]:
     """In the order asked for, without those that do not exist."""
-    query = sa.select(documents, contents.c["text", "standoff", "provenance"]).join_from(documents, contents)
+    query = sa.select(documents, *contents.c["text", "standoff", "provenance"]).join_from(documents, contents)
     found = {
         row.id: StoredDocument(row.id, row.mode, row.in_pool, row.practice, _parse(row, project.scheme))
         for batch in batches(ids)
@@ -120,7 +120,7 @@ def load_documents(db: Database, project: Project, ids: Sequence[int]) -> list[S
     return [found[document_id] for document_id in ids if document_id in found]
 
 
-def _parse(row: sa.Row[Any], scheme: LabelScheme) -> AnnotatedText:
+def _parse(row: sa.Row[*tuple[Any, ...]], scheme: LabelScheme) -> AnnotatedText:
     standoff = None if row.standoff is None else row.standoff.decode()
     annotated = read_brat(row.name, row.text.decode(), standoff, scheme)
     if not row.provenance:

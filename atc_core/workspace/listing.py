@@ -40,7 +40,9 @@ class Totals:
     decided: int
 
 
-def _select(db: Database, seat: Seat, shelf: Shelf, search: str, *columns: Any) -> sa.Select[Any]:
+def _select(
+    db: Database, seat: Seat, shelf: Shelf, search: str, *columns: Any
+) -> sa.Select[*tuple[Any, ...]]:
     own_progress = (progress.c.document_id == documents.c.id) & (progress.c.annotator == seat.annotator)
     in_project = documents.c.project_id == seat.project_id
     query = sa.select(*columns).select_from(documents.outerjoin(progress, own_progress)).where(in_project)

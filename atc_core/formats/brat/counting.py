@@ -65,12 +65,13 @@ def _countings(text: str) -> Iterator[Counting]:
             yield Counting(text, widths, " and ".join(name for name, _ in choice if name))
 
 
-def _matches(line: Line, text: str, counting: Counting) -> bool:
+def _found(line: Line, text: str, counting: Counting) -> str | None:
+    """The text at the line's offsets, if that is its quoted text but for spacing."""
     span = counting.span(line.offsets)
     if span is None:
-        return False
+        return None
     found = span.text_in(text)
-    return found == line.quote or _comparable(found) == _comparable(line.quote)
+    return found if found == line.quote or _comparable(found) == _comparable(line.quote) else None
 
 
 def _comparable(text: str) -> str:
@@ -78,17 +79,21 @@ def _comparable(text: str) -> str:
 
 
 def find_counting(lines: list[Line], text: str, text_name: str, file_name: str) -> Counting:
-    """The first way of counting under which every span has its quoted text."""
+    """The way of counting under which every span has its quoted text."""
     quoting = [line for line in lines if line.offsets]
-    nearest: tuple[list[Line], Counting] | None = None
+    tried = []
     for counting in _countings(text):
-        wrong = [line for line in quoting if not _matches(line, text, counting)]
-        if not wrong:
-            return counting
-        if nearest is None or len(wrong) < len(nearest[0]):
-            nearest = wrong, counting
-    assert nearest
-    line, counting = nearest[0][0], nearest[1]
+        texts = [(line, _found(line, text, counting)) for line in quoting]
+        wrong = [line for line, found in texts if found is None]
+        # An offset that is wrong by one can still match, by taking in the space beside the words.
+        padded = sum(found not in (line.quote, found.strip()) for line, found in texts if found)
+        tried.append((wrong, padded, counting))
+        if not wrong and not padded:
+            break
+    wrong, _, counting = min(tried, key=lambda trial: (len(trial[0]), trial[1]))
+    if not wrong:
+        return counting
+    line = wrong[0]
     span = counting.span(line.offsets) or Span(line.offsets)
     where = ";".join(f"{start}–{end}" for start, end in line.offsets)
     found = f"has “{shorten(span.text_in(text))}” there"

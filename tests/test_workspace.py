@@ -1,0 +1,161 @@
+import csv
+import io
+import json
+import sqlite3
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from atc_core.actions import editing, pooling
+from atc_core.actions.desk import open_desk
+from atc_core.actions.exporting import export
+from atc_core.actions.importing import delete_documents, import_documents, likely_purpose
+from atc_core.actions.samples import sample_documents
+from atc_core.actions.suggesting import Suggester
+from atc_core.documents.settings import RunSettings
+from atc_core.errors import AtcError
+from atc_core.formats import FORMATS
+from atc_core.workspace import listing, tables
+from atc_core.workspace.database import FORMAT_VERSION, Workspace
+from tests.making import BENCH_LINKS, BENCHES, ESSAYS, annotated, decision, unzipped
+
+QUICK = RunSettings(model="few-shot", selector="random")
+
+
+def add(desk, purpose="check", document=None):
+    import_documents(desk, [document or annotated(links=BENCH_LINKS)], purpose)
+    return editing.find_place(desk).current
+
+
+def labels(desk):
+    return [(c.label, c.source) for c in editing.find_place(desk).current.draft.shown({})]
+
+
+def finish(desk, work):
+    shown = {component.id: component.label for component in work.stored.imported.components}
+    assert not editing.record(desk, [decision(work.id, "accept", labels=shown)])
+
+
+def test_the_migrations_make_todays_tables(desk):
+    with desk.workspace.reading() as db:
+        context = MigrationContext.configure(db)
+        assert compare_metadata(context, tables.metadata) == []
+        assert context.get_current_revision() == FORMAT_VERSION
+
+
+def test_a_workspace_from_a_newer_version_is_refused(desk, home):
+    with sqlite3.connect(home / "workspace.sqlite") as db:
+        db.execute("UPDATE alembic_version SET version_num = 'future'")
+    with pytest.raises(AtcError, match="newer"):
+        Workspace(home)
+
+
+def test_the_same_files_twice_add_nothing_but_equal_texts_under_other_names_are_kept(desk):
+    assert import_documents(desk, [annotated(), annotated(name="twin")], "check").added == 2
+    again = import_documents(desk, [annotated()], "check")
+    assert (again.added, again.already_there) == (0, 1)
+    assert import_documents(desk, [annotated()], "pool").repurposed == 1
+    assert pooling.pool_size(desk).own == 1
+
+
+def test_a_changed_document_leaves_the_decisions_on_the_earlier_one(desk):
+    first = add(desk)
+    editing.record(desk, [decision(first.id, "label", component="T3", label="Claim")])
+    assert import_documents(desk, [annotated(BENCHES + "More.")], "check").changed == ["benches"]
+    files = unzipped(export(Suggester(desk, QUICK), [first.id, first.id + 1], FORMATS["brat"]))
+    assert b"T3\tClaim" in files["benches.ann"] and b"T3\tPremise" in files["benches (2).ann"]
+
+
+def test_one_type_for_all_spans_means_label_afresh():
+    assert likely_purpose([annotated()]) == "check"
+    assert likely_purpose([annotated("[Claim|One] and [Claim|two].")]) == "afresh"
+
+
+def test_a_decision_counts_once_however_often_it_is_sent_and_undo_is_a_decision(desk):
+    work = add(desk)
+    sent = [decision(work.id, "label", component="T3", label=label) for label in ("Claim", "MajorClaim")]
+    sent.append(decision(work.id, "undo"))
+    for batch in (sent[:1], sent, sent):
+        assert not editing.record(desk, batch)
+    assert labels(desk)[2] == ("Claim", "corrected")
+    assert len(editing.find_place(desk).current.decisions) == 3
+
+
+def test_a_decision_that_does_not_fit_is_refused_and_the_others_are_saved(desk):
+    work = add(desk)
+    batch = [
+        decision(work.id, "label", component=key, label=label)
+        for key, label in [("T1", "Aside"), ("T2", "Claim")]
+    ]
+    assert len(editing.record(desk, [*batch, decision(999, "undo")])) == 2
+    assert labels(desk)[:2] == [("MajorClaim", "imported"), ("Claim", "accepted")]
+
+
+def test_exports_never_pass_off_a_suggestion_as_a_decision(desk):
+    work = add(desk, "afresh", annotated(BENCHES.replace("MajorClaim", "Premise"), BENCH_LINKS))
+    suggester = Suggester(desk, QUICK)
+    suggested = list(suggester.votes(work, being_read=True, wait=30).suggestions.values())
+    assert suggested[0].label == "MajorClaim"
+    edits = [("T3", "MajorClaim", suggested[2]), ("T4", "MajorClaim", suggested[3])]
+    editing.record(
+        desk, [decision(work.id, "label", {k: seen}, component=k, label=label) for k, label, seen in edits]
+    )
+
+    brat, jsonl, table = (export(suggester, [work.id], FORMATS[name]) for name in ("brat", "jsonl", "csv"))
+    expected = work.stored.imported.standoff.replace("T3\tPremise", "T3\tMajorClaim").replace(
+        "T4\tPremise", "T4\tMajorClaim"
+    )
+    assert unzipped(brat)["benches.ann"].decode() == expected
+    for rows in (
+        json.loads(jsonl)["components"],
+        list(csv.DictReader(io.StringIO(table.decode("utf-8-sig")))),
+    ):
+        assert [row["source"] for row in rows] == ["suggested", "suggested", "corrected", "accepted"]
+        assert rows[0]["label"] == "MajorClaim"
+
+
+def test_finished_documents_join_the_pool_and_leave_it_on_undo_or_deletion(desk):
+    work = add(desk)
+    sizes = [len(pooling.current_pool(desk).pool)]
+    for step in (
+        lambda: finish(desk, work),
+        lambda: editing.record(desk, [decision(work.id, "undo")]),
+        lambda: finish(desk, work),
+        lambda: delete_documents(desk, [work.id]),
+    ):
+        step()
+        sizes.append(len(pooling.current_pool(desk).pool))
+    assert [size - sizes[0] for size in sizes] == [0, 1, 0, 1, 0]
+
+
+def test_the_samples_leave_at_fifty_documents_of_ones_own_unless_switched_on(desk):
+    own = sample_documents(ESSAYS, "pool")
+    import_documents(desk, own[:49], "pool")
+    assert pooling.pool_size(desk).samples
+    import_documents(desk, own[:50], "pool")
+    assert len(pooling.current_pool(desk).pool) == 50
+    pooling.use_samples(desk, True)
+    assert len(pooling.current_pool(desk).pool) == 50 + len(own)
+
+
+def test_the_builtin_model_runs_no_selector(desk, monkeypatch):
+    monkeypatch.setattr("atc_core.voting.find_neighbours", None)
+    votes = Suggester(desk, RunSettings()).votes(add(desk), being_read=True, wait=60)
+    assert [sum(suggestion.votes.values()) for suggestion in votes.suggestions.values()] == [5] * 4
+
+
+def test_search_ignores_case_and_takes_wildcards_as_text(desk):
+    import_documents(desk, [annotated("Été\n[Claim|100% SÛR]."), annotated(name="other")], "check")
+    with desk.workspace.reading() as db:
+        found = [
+            listing.totals(db, desk.seat, "all", words).documents for words in ("% sûr", "%", "_", "' OR 1")
+        ]
+    assert found == [1, 1, 0, 0]
+
+
+def test_deleted_practice_essays_stay_deleted(desk, home):
+    with desk.workspace.reading() as db:
+        ids = [entry.id for entry in listing.entries(db, desk.seat, "all")]
+    delete_documents(desk, ids)
+    assert editing.find_place(open_desk(home)) is None
