@@ -3,7 +3,7 @@
 import tempfile
 import threading
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,27 +13,42 @@ import pycrfsuite
 from atc_core.documents.ballots import Vote
 from atc_core.documents.document import Document, Example
 from atc_core.documents.scheme import LabelScheme
-from atc_core.models.features import describe
+from atc_core.models.features import Emphasis, Features, describe
+
+# Only the commonest are kept, so that a model stays small however large the pool.
+MAX_FEATURES = 4000
 
 
 @dataclass(frozen=True)
 class Recipe:
+    emphasis: Emphasis
     l2: float
     iterations: int
+    # Also learns what speaks against a state, and where the rarer labels stand. It needs more data and time.
+    detailed: bool = False
 
 
 def fit(examples: Sequence[Example], scheme: LabelScheme, recipe: Recipe) -> bytes:
     """A model in crfsuite's own format. The order of the examples makes no difference."""
-    counts = Counter(label for example in examples for label in example.labels)
-    commonest = max(scheme.names, key=counts.__getitem__)
+    paragraphs = list(_labelled_paragraphs(examples, scheme, recipe))
+    label_counts = Counter(label for example in examples for label in example.labels)
+    commonest = max(scheme.names, key=label_counts.__getitem__)
+    seen = Counter(name for spans, _ in paragraphs for features in spans for name in features)
+    known = dict(seen.most_common(MAX_FEATURES))
     trainer = pycrfsuite.Trainer(verbose=False)
     trainer.set_params(
-        {"c2": recipe.l2, "max_iterations": recipe.iterations, "feature.possible_transitions": True}
+        {
+            "c2": recipe.l2,
+            "max_iterations": recipe.iterations,
+            "feature.possible_transitions": True,
+            "feature.possible_states": recipe.detailed,
+            # crfsuite sums a feature's values to count it, and would drop those that add up to less than 0.
+            "feature.minfreq": -1e9,
+        }
     )
-    for example in sorted(examples, key=lambda example: example.key):
-        labels = iter(example.labels)
-        for paragraph in describe(example.document, scheme.first_line_is_title):
-            trainer.append(paragraph, _states(list(islice(labels, len(paragraph))), commonest, scheme))
+    for spans, labels in paragraphs:
+        kept = [{name: value for name, value in features.items() if name in known} for features in spans]
+        trainer.append(kept, _states(labels, commonest, scheme, recipe))
     # crfsuite writes models only to files.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "model"
@@ -41,21 +56,35 @@ def fit(examples: Sequence[Example], scheme: LabelScheme, recipe: Recipe) -> byt
         return path.read_bytes()
 
 
-def _states(labels: Sequence[str], commonest: str, scheme: LabelScheme) -> list[str]:
+def _labelled_paragraphs(
+    examples: Sequence[Example], scheme: LabelScheme, recipe: Recipe
+) -> Iterator[tuple[list[Features], list[str]]]:
+    for example in sorted(examples, key=lambda example: example.key):
+        labels = iter(example.labels)
+        for spans in describe(example.document, scheme.first_line_is_title, recipe.emphasis):
+            yield spans, list(islice(labels, len(spans)))
+
+
+def _states(labels: Sequence[str], commonest: str, scheme: LabelScheme, recipe: Recipe) -> list[str]:
     """Each label's number, and whether a rarer label comes earlier or later in the paragraph.
 
     A chain sees only neighbouring states; these let it learn patterns such as one claim a paragraph.
     """
     rare = [index for index, label in enumerate(labels) if label != commonest]
     first, last = min(rare, default=len(labels)), max(rare, default=-1)
-    return [f"{scheme.names.index(label)} {first < i:d}{i < last:d}" for i, label in enumerate(labels)]
+    states = []
+    for index, label in enumerate(labels):
+        company = f"{first < index} {index < last}" if recipe.detailed or label == commonest else ""
+        states.append(f"{scheme.names.index(label)} {company}")
+    return states
 
 
 class Crf:
     """A fitted model, which threads may share."""
 
-    def __init__(self, model: bytes, scheme: LabelScheme) -> None:
+    def __init__(self, model: bytes, scheme: LabelScheme, recipe: Recipe) -> None:
         self._scheme = scheme
+        self._emphasis = recipe.emphasis
         # The tagger reads these bytes in place, without keeping them alive.
         self._model = model
         self._tagger = pycrfsuite.Tagger()
@@ -65,7 +94,7 @@ class Crf:
 
     def votes(self, document: Document) -> tuple[Vote, ...]:
         votes: list[Vote] = []
-        for paragraph in describe(document, self._scheme.first_line_is_title):
+        for paragraph in describe(document, self._scheme.first_line_is_title, self._emphasis):
             with self._tagging:
                 self._tagger.set(paragraph)
                 votes += [self._vote(position) for position in range(len(paragraph))]

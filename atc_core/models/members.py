@@ -7,6 +7,7 @@ import threading
 from collections import OrderedDict, deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -15,11 +16,14 @@ from atc_core.documents.document import Example, digest
 from atc_core.documents.scheme import LabelScheme
 from atc_core.errors import AtcError
 from atc_core.models.crf import Crf, Recipe, fit
+from atc_core.models.features import Emphasis
 from atc_core.selection.pool import Pool
 
 # Raise this with any change to the features, states or resampling, or stored members will be misread.
-VERSION = 1
-RECIPE = Recipe(l2=1.0, iterations=60)
+VERSION = 3
+RECIPE = Recipe(
+    Emphasis(place=1, size=1, overlap=1, context=0.8, content=0.5), l2=2, iterations=50, detailed=True
+)
 SHARE_OF_POOL = 0.8
 
 # A pool and its five folds need 30 members at the default n.
@@ -57,19 +61,18 @@ def fitted(members: Iterable[Member], cancel: threading.Event) -> Iterator[tuple
     waiting = deque(members)
     started: dict[Future[Crf], Member] = {}
     while (waiting or started) and not cancel.is_set():
-        # A fit that has been handed to the workers cannot be taken back, so they get no backlog.
-        while waiting and len(started) < WORKERS:
-            member = waiting.popleft()
-            started[_find_or_start(member)] = member
-        wait(started, _CANCEL_CHECK_SECONDS, FIRST_COMPLETED)
-        for future in [future for future in started if future.done()]:
-            try:
-                crf = future.result()
-            except (BrokenExecutor, MemoryError, OSError) as error:
-                raise AtcError(
-                    "Fitting the built-in model was cut short. Free some memory or disk space and try again."
-                ) from error
-            yield started.pop(future), crf
+        try:
+            # A fit that has been handed to the workers cannot be taken back, so they get no backlog.
+            while waiting and len(started) < WORKERS:
+                member = waiting.popleft()
+                started[_find_or_start(member)] = member
+            wait(started, _CANCEL_CHECK_SECONDS, FIRST_COMPLETED)
+            if ready := next(filter(Future.done, started), None):
+                yield started.pop(ready), ready.result()
+        except (BrokenExecutor, MemoryError, OSError) as error:
+            raise AtcError(
+                "Fitting the built-in model was cut short. Free some memory or disk space and try again."
+            ) from error
 
 
 def _find_or_start(member: Member) -> Future[Crf]:
@@ -88,7 +91,7 @@ def _load_or_fit(member: Member) -> Future[Crf]:
     ready: Future[Crf] = Future()
     stored = DiskCache("committee")
     if model := stored.get(member.key):
-        ready.set_result(Crf(model, member.scheme))
+        ready.set_result(Crf(model, member.scheme, RECIPE))
     else:
         _fit_in_worker(member).add_done_callback(partial(_keep, member, stored, ready))
     return ready
@@ -97,7 +100,7 @@ def _load_or_fit(member: Member) -> Future[Crf]:
 def _keep(member: Member, stored: DiskCache, ready: Future[Crf], fitting: Future[bytes]) -> None:
     try:
         model = fitting.result()
-        crf = Crf(model, member.scheme)
+        crf = Crf(model, member.scheme, RECIPE)
     except Exception as error:  # Raised again in each thread that waits for this member.
         ready.set_exception(error)
     else:
@@ -107,7 +110,7 @@ def _keep(member: Member, stored: DiskCache, ready: Future[Crf], fitting: Future
 
 
 def _fit_in_worker(member: Member) -> Future[bytes]:
-    """crfsuite holds the GIL while it fits. Unlike multiprocessing, loky does not run the main script again."""
+    """crfsuite holds the GIL while it fits. Unlike multiprocessing, loky never reruns the main script."""
     from loky import get_reusable_executor
 
     workers = get_reusable_executor(WORKERS, timeout=_WORKER_IDLE_SECONDS, initializer=_stay_in_background)
@@ -119,4 +122,5 @@ def _stay_in_background() -> None:
     # Ctrl-C reaches the workers too, and each would print a traceback.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
-        os.nice(10)
+        with suppress(OSError):
+            os.nice(10)

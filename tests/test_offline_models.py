@@ -1,0 +1,255 @@
+"""The built-in committee and the few-shot learner."""
+
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections import OrderedDict
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from atc_core.actions.samples import sample_examples
+from atc_core.documents.document import Document, Example, Span
+from atc_core.documents.scheme import Label, LabelScheme
+from atc_core.documents.settings import RunSettings
+from atc_core.errors import AtcError, Cancelled
+from atc_core.models import members
+from atc_core.paths import APP_FOLDER
+from atc_core.selection.pool import Pool
+from atc_core.voting import Ensemble
+
+both_models = pytest.mark.parametrize("model", ["builtin", "few-shot"])
+
+
+@pytest.fixture
+def essays(scheme):
+    return sample_examples(scheme)
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """Starts with nothing in memory, and lists the numbers of the members that get fitted."""
+    numbers, fit_in_worker = [], members._fit_in_worker
+
+    def record(member):
+        numbers.append(member.number)
+        return fit_in_worker(member)
+
+    monkeypatch.setattr(members, "_known", OrderedDict())
+    monkeypatch.setattr(members, "_fit_in_worker", record)
+    return numbers
+
+
+def ensemble(examples, scheme, model="builtin", **settings):
+    return Ensemble(Pool(examples), scheme, RunSettings(model=model, selector="random", **settings))
+
+
+def scheme_of(*names):
+    return LabelScheme(name="test", labels=tuple(Label(name=name) for name in names))
+
+
+def one_paragraph(sentences, labels=()):
+    """Each sentence, without its last character, is a span."""
+    spans, start = [], 0
+    for sentence in sentences:
+        spans.append(Span.between(start, start + len(sentence) - 1))
+        start += len(sentence) + 1
+    return Example("invented", Document(" ".join(sentences), tuple(spans)), tuple(labels))
+
+
+def labels_of(result):
+    return tuple(suggestion.label for suggestion in result.suggestions)
+
+
+def accuracy(voters, examples):
+    pairs = [p for e in examples for p in zip(labels_of(voters.vote(e.document)), e.labels, strict=True)]
+    return sum(found == true for found, true in pairs) / len(pairs)
+
+
+def assert_complete(result, scheme):
+    assert len(result.ballots) == len(result.rounds) > 0
+    for ballot in result.ballots:
+        assert len(ballot.votes) == len(result.spans)
+        for vote in ballot.votes:
+            assert tuple(vote.probabilities) == scheme.names
+            assert sum(vote.probabilities.values()) == pytest.approx(1, abs=1e-4)
+            assert vote.probabilities[vote.label] == max(vote.probabilities.values())
+
+
+@both_models
+def test_learns_from_the_samples(model, essays, scheme):
+    assert accuracy(ensemble(essays[15:], scheme, model), essays[:15]) > 0.75
+
+
+@both_models
+def test_label_names_mean_nothing_to_it(model, essays, scheme):
+    swap = {"MajorClaim": "Claim", "Claim": "Premise", "Premise": "MajorClaim"}
+    swapped = [replace(e, labels=tuple(swap[label] for label in e.labels)) for e in essays]
+    assert accuracy(ensemble(swapped[15:], scheme, model), swapped[:15]) > 0.75
+
+
+@both_models
+@pytest.mark.parametrize("size", [1, 2])
+def test_a_tiny_pool_is_enough(model, size, essays, scheme):
+    assert_complete(ensemble(essays[:size], scheme, model).vote(essays[-1].document), scheme)
+
+
+@both_models
+@pytest.mark.parametrize("count", [1, 12])
+def test_any_number_of_labels(model, count):
+    names = [f"Étiquette{letter}" for letter in "abcdefghijkl"[:count]]
+    scheme = scheme_of(*names)
+    texts = [one_paragraph([f"Texte {n} sur {name}." for name in names], names) for n in range(5)]
+    result = ensemble(texts[1:], scheme, model).vote(texts[0].document)
+    assert_complete(result, scheme)
+    assert labels_of(result) == tuple(names)
+
+
+@both_models
+def test_a_label_that_the_pool_lacks_gets_no_probability(model):
+    scheme = scheme_of("Unseen", "Seen")
+    texts = [one_paragraph([f"Sentence {n}."], ["Seen"]) for n in range(3)]
+    result = ensemble(texts[1:], scheme, model).vote(texts[0].document)
+    assert result.ballots[0].votes[0].probabilities == {"Unseen": 0, "Seen": 1}
+
+
+@both_models
+def test_learns_words_in_a_script_without_spaces(model):
+    def text(topic, claim_at):
+        sentences, labels = [f"因为{topic}很多。"] * 3, ["理由"] * 3
+        sentences[claim_at], labels[claim_at] = f"所以{topic}重要。", "主张"
+        return one_paragraph(sentences, labels)
+
+    pool = [text(topic, n % 3) for n, topic in enumerate("山水火木金土日月风")]
+    asked = text("雨", 1)
+    assert labels_of(ensemble(pool, scheme_of("主张", "理由"), model).vote(asked.document)) == asked.labels
+
+
+@both_models
+@pytest.mark.parametrize(
+    "document",
+    [
+        Document("No title, and spans overlap.", tuple(Span.between(*r) for r in [(0, 8), (0, 8), (3, 27)])),
+        Document("In the title\n\nSplit over\nlines.", (Span.between(0, 6), Span(((14, 19), (25, 30))))),
+        Document("A NUL \x00 and an emoji 🙂: ?!", (Span.between(0, 22), Span.between(24, 26))),
+        Document("   ", (Span.between(0, 2),)),
+    ],
+    ids=["overlapping", "in title and discontinuous", "odd characters", "blank"],
+)
+def test_odd_documents_can_be_labelled_and_learned_from(model, document, essays, scheme):
+    assert_complete(ensemble(essays[:3], scheme, model).vote(document), scheme)
+    odd = Example("odd", document, ("Claim",) * len(document.spans))
+    assert_complete(ensemble([odd], scheme, model).vote(essays[0].document), scheme)
+
+
+@both_models
+@pytest.mark.parametrize("stop", [".", ","], ids=["many sentences", "one sentence"])
+def test_a_huge_paragraph_is_quick(model, stop, essays, scheme):
+    huge = one_paragraph([" ".join(["several words"] * 10) + stop] * 500).document
+    voters = ensemble(essays[:8], scheme, model)
+    voters.model.prepare(voters.pool)
+    started = time.process_time()
+    assert_complete(voters.vote(huge), scheme)
+    assert time.process_time() - started < 2
+
+
+def test_results_are_the_same_in_any_process_and_need_no_heavy_library(tmp_path):
+    program = """
+import sys
+from atc_core.actions.samples import sample_examples
+from atc_core.documents.scheme import load_scheme
+from atc_core.voting import Ensemble, Pool, RunSettings
+
+scheme = load_scheme("essays")
+asked, *pool = sample_examples(scheme)[:12]
+for model in "builtin", "few-shot":
+    print(Ensemble(Pool(pool), scheme, RunSettings(model=model, selector="random")).vote(asked.document))
+assert not {"sklearn", "scipy", "torch"} & sys.modules.keys()
+"""
+
+    def output(hash_seed):
+        environment = os.environ | {"PYTHONHASHSEED": hash_seed, "ATC_HOME": str(tmp_path / hash_seed)}
+        return subprocess.check_output([sys.executable, "-c", program], env=environment, cwd=APP_FOLDER)
+
+    assert output("1") == output("2")
+
+
+def test_a_member_depends_on_its_number_and_seed_but_not_on_n(essays, scheme):
+    def votes(**settings):
+        return [b.votes for b in ensemble(essays[1:12], scheme, **settings).vote(essays[0].document).ballots]
+
+    first, second, _ = votes(n=3)
+    assert first != second
+    assert votes(n=2) == [first, second] != votes(n=2, seed=1)
+
+
+def test_members_are_fitted_once_and_then_found_in_memory_or_on_disk(fits, essays, scheme):
+    voters = ensemble(essays[1:8], scheme, n=3)
+    with ThreadPoolExecutor() as threads:
+        results = list(threads.map(voters.vote, [essays[0].document] * 4))
+    members._known.clear()
+    results.append(voters.vote(essays[0].document))
+    assert sorted(fits) == [1, 2, 3]
+    assert all(result == results[0] for result in results)
+
+
+def test_prepare_fits_ahead(fits, essays, scheme):
+    voters = ensemble(essays[1:8], scheme, n=2)
+    voters.model.prepare(Pool())
+    voters.model.prepare(voters.pool)
+    assert fits == [1, 2]
+    voters.vote(essays[0].document)
+    assert fits == [1, 2]
+
+
+def test_both_caches_are_bounded(fits, essays, scheme, home, monkeypatch):
+    monkeypatch.setattr(members, "KEPT_IN_MEMORY", 6)
+    monkeypatch.setattr(members, "KEPT_ON_DISK", 7)
+    for seed in range(5):
+        ensemble(essays[1:4], scheme, n=2, seed=seed).vote(essays[0].document)
+    assert len(members._known) == 6
+    assert len(list((home / "cache" / "committee").iterdir())) == 7
+
+
+def test_a_failed_fit_is_explained_and_tried_again(fits, essays, scheme, monkeypatch):
+    voters, failed = ensemble(essays[1:4], scheme), Future()
+    failed.set_exception(BrokenExecutor())
+    with monkeypatch.context() as patch, pytest.raises(AtcError, match="try again"):
+        patch.setattr(members, "_fit_in_worker", lambda _: failed)
+        voters.vote(essays[0].document)
+    assert_complete(voters.vote(essays[0].document), scheme)
+
+
+@both_models
+def test_cancelling_stops_the_remaining_rounds(model, fits, essays, scheme):
+    cancel, counts = threading.Event(), []
+
+    def cancel_after_one(result):
+        counts.append(len(result.ballots))
+        if result.ballots:
+            cancel.set()
+
+    with pytest.raises(Cancelled):
+        ensemble(essays[1:12], scheme, model, n=20).vote(essays[0].document, cancel, cancel_after_one)
+    assert counts == [0, 1]
+    assert len(fits) <= members.WORKERS
+
+
+def test_a_few_shot_round_depends_on_its_demonstrations_alone(essays, scheme):
+    voters = ensemble(essays[1:], scheme, "few-shot")
+    task, _ = voters.plan(essays[0].document)
+    last = task.rounds[-1]
+    alone = replace(task, pool=Pool(), rounds=(replace(last, demonstrations=last.demonstrations[::-1]),))
+    ballots = list(voters.model.vote(task, threading.Event()))
+    assert [ballot.demonstrations for ballot in ballots] == [round_.ranks for round_ in task.rounds]
+    assert next(voters.model.vote(alone, threading.Event())).votes == ballots[-1].votes
+
+
+@pytest.mark.parametrize(("size", "k", "cause"), [(3, 0, "k is 0"), (0, 5, "the pool has no other document")])
+def test_few_shot_abstains_without_demonstrations(size, k, cause, essays, scheme):
+    result = ensemble(essays[:size], scheme, "few-shot", k=k).vote(essays[-1].document)
+    assert not any(result.suggestions)
+    assert result.reasons == [f"The few-shot learner has nothing to learn from: {cause}."]
