@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from atc_core.errors import AtcError, Cancelled
 
@@ -55,7 +55,7 @@ def download(model: str, on_progress: Callable[[int, int], None], cancel: thread
     if isinstance(place, Path) or not (missing := _missing(place)):
         return
     from huggingface_hub import constants, hf_hub_download
-    from tqdm import tqdm
+    from huggingface_hub.utils.tqdm import tqdm
 
     done, total = 0, sum(missing.values())
 
@@ -66,16 +66,19 @@ def download(model: str, on_progress: Callable[[int, int], None], cancel: thread
         done += count
         on_progress(min(done, total), total)
 
-    def silent_bar(self: Any, *_: object, **__: object) -> None:
-        tqdm.__init__(self, disable=True)
+    class Progress(tqdm):
+        def __init__(self, *_: object, **__: object) -> None:
+            super().__init__(disable=True)  # type: ignore[no-untyped-call]
 
-    bar = type("Progress", (tqdm,), {"__init__": silent_bar, "update": lambda _, n=1: advance(n)})
+        def update(self, n: float | None = 1) -> None:
+            advance(int(n or 0))
+
     # A transfer by Xet cannot be stopped from its progress bar; one by plain HTTP can.
     constants.HF_HUB_DISABLE_XET = True
     with _explaining_faults(place):
         for name in missing:
             advance(0)
-            hf_hub_download(place.repository, name, tqdm_class=bar)
+            hf_hub_download(place.repository, name, tqdm_class=Progress)
     on_progress(total, total)
 
 
@@ -190,7 +193,7 @@ def _explaining_faults(place: _OnHub) -> Iterator[None]:
         raise
     except errors.GatedRepoError as error:
         raise AtcError(
-            f"{name} is only for users who accept its licence. Accept it on the model's page at Hugging Face, "
+            f"{name} asks you to accept its licence. Do so on the model's page at Hugging Face, "
             "then run “hf auth login” or set HF_TOKEN. Or choose an open model."
         ) from error
     except Exception as error:  # The hub and its HTTP library have no common class for these.
