@@ -9,12 +9,13 @@ from functools import cached_property
 from atc_core.documents.ballots import Ballot, Suggestion, Vote
 from atc_core.documents.document import Document, Span
 from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.settings import RunSettings
+from atc_core.documents.settings import Keys, RunSettings
 from atc_core.errors import AtcError, Cancelled
 from atc_core.models import create_model, kind_of
 from atc_core.models.base import Task
 from atc_core.selection.pool import Pool
 from atc_core.selection.rounds import Neighbour, Round, draw_rounds, find_neighbours, selector_named
+from atc_core.selection.selectors import Query
 
 
 def tally(votes: Sequence[Vote]) -> Suggestion | None:
@@ -79,21 +80,27 @@ class Result:
 class Ensemble:
     """A model, a pool and settings: everything needed to vote on documents."""
 
-    def __init__(self, pool: Pool, scheme: LabelScheme, settings: RunSettings, api_key: str = "") -> None:
+    def __init__(
+        self, pool: Pool, scheme: LabelScheme, settings: RunSettings, keys: Keys | None = None
+    ) -> None:
         selector_named(settings.selector)
         self.pool = pool
         self.scheme = scheme
         self.settings = settings
+        self.keys = keys or {}
         self.kind = kind_of(settings.model)
-        self.model = create_model(scheme, settings, api_key)
+        self.model = create_model(scheme, settings, self.keys.get(settings.server, ""))
 
     def draw(self, document: Document) -> tuple[Task, Result]:
         """The rounds of demonstrations that an LLM gets for `document`, and their still empty result."""
-        neighbours = find_neighbours(document, self.pool, self.scheme, self.settings)
+        neighbours = find_neighbours(Query(document, self.scheme, self.settings, self.keys), self.pool)
         rounds, remark = draw_rounds(document, neighbours, self.settings), ""
         if self.kind.deterministic and len({round_.ranks for round_ in rounds}) == 1 < len(rounds):
             rounds = rounds[:1]
-            remark = "One vote only: every round would get the same examples, so this model would only repeat itself."
+            remark = (
+                "One vote only: every round would get the same examples, so this model "
+                "would only repeat itself."
+            )
         task = Task(document, self.pool.without(document), tuple(rounds))
         return task, _empty_result(task, neighbours, remark)
 

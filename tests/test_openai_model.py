@@ -36,7 +36,9 @@ def vote(url, key="", cancel=None, on_progress=lambda _: None, **changes):
     settings = RunSettings(
         **{"model": "openai:stand-in", "server": url, "selector": "random", "n": 1} | changes
     )
-    return Ensemble(pool, load_scheme("essays"), settings, key).vote(essay(0), cancel, on_progress)
+    return Ensemble(pool, load_scheme("essays"), settings, {settings.server: key}).vote(
+        essay(0), cancel, on_progress
+    )
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from atc_core.errors import AtcError
 from atc_core.selection import embeddings
 from atc_core.selection.pool import Pool
 from atc_core.selection.rounds import draw_rounds, find_neighbours
-from atc_core.selection.selectors import SELECTORS
+from atc_core.selection.selectors import SELECTORS, Query
 from tests.making import ESSAYS, annotated
 
 EXAMPLES = sample_examples(ESSAYS)
@@ -18,7 +18,7 @@ POOL = Pool(EXAMPLES)
 
 def plan(document, pool=POOL, **settings):
     settings = RunSettings(**{"selector": "length"} | settings)
-    neighbours = find_neighbours(document, pool, ESSAYS, settings)
+    neighbours = find_neighbours(Query(document, ESSAYS, settings), pool)
     return neighbours, draw_rounds(document, neighbours, settings)
 
 

@@ -97,14 +97,14 @@ def test_exports_never_pass_off_a_suggestion_as_a_decision(desk):
     suggester = Suggester(desk, QUICK)
     suggested = list(suggester.votes(work, being_read=True, wait=30).suggestions.values())
     assert suggested[0].label == "MajorClaim"
-    edits = [("T3", "MajorClaim", suggested[2]), ("T4", "MajorClaim", suggested[3])]
+    edits = [("T3", "MajorClaim", suggested[2]), ("T4", suggested[3].label, suggested[3])]
     editing.record(
         desk, [decision(work.id, "label", {k: seen}, component=k, label=label) for k, label, seen in edits]
     )
 
     brat, jsonl, table = (export(suggester, [work.id], FORMATS[name]) for name in ("brat", "jsonl", "csv"))
     expected = work.stored.imported.standoff.replace("T3\tPremise", "T3\tMajorClaim").replace(
-        "T4\tPremise", "T4\tMajorClaim"
+        "T4\tPremise", f"T4\t{suggested[3].label}"
     )
     assert unzipped(brat)["benches.ann"].decode() == expected
     for rows in (

@@ -3,7 +3,7 @@
 // a reload or a change of page.
 
 const RESEND_MS = 1000;
-const POLL_MS = 250;
+const CHECK_MS = 125;
 const OVERDUE_MS = 2500;
 
 const itemId = (item) => `${item.client}:${item.sequence}`;
@@ -33,7 +33,7 @@ export class Outbox {
         .map((key) => JSON.parse(storage.getItem(key)))
         .sort((a, b) => a.time.localeCompare(b.time) || a.sequence - b.sequence),
     ) ?? [];
-    this.timer = setInterval(() => this.sendIfDue(), POLL_MS / 2);
+    this.timer = setInterval(() => this.sendIfDue(), CHECK_MS);
   }
 
   add(fields, lasting = true) {
@@ -44,10 +44,10 @@ export class Outbox {
     requestAnimationFrame(() => setTimeout(() => this.sendIfDue()));
   }
 
-  /** Called with each answer from Python. While it is `busy`, asking again fetches its progress. */
+  /** Called with each answer from Python. While it is busy, `poll` says how soon to ask for its progress. */
   receive({ data, setStateValue }) {
     this.setStateValue = setStateValue;
-    this.busy = data.busy;
+    this.poll = data.poll;
     const acknowledged = new Set(data.acknowledged);
     for (const id of acknowledged) withStorage((storage) => storage.removeItem(this.prefix + id));
     this.items = this.items.filter((item) => !acknowledged.has(itemId(item)));
@@ -57,7 +57,7 @@ export class Outbox {
 
   sendIfDue() {
     const waited = performance.now() - this.sentAt;
-    const due = this.awaited ? waited > RESEND_MS : this.items.length || (this.busy && waited > POLL_MS);
+    const due = this.awaited ? waited > RESEND_MS : this.items.length || (this.poll && waited > this.poll);
     if (due) this.send();
     if (this.overdue) this.onChange();
   }

@@ -17,10 +17,10 @@ _NEARBY = 100
 
 @dataclass(frozen=True)
 class Place:
-    """The open document, the one that Enter leads to, and where they stand among the others."""
+    """The open document, those that Enter leads to, and where they stand among the others."""
 
     current: Work
-    following: Work | None
+    following: list[Work]
     totals: listing.Totals
     nearby: list[listing.Entry]
     # The number of the first of them, counted from 1.
@@ -74,12 +74,12 @@ def open_document(desk: Desk, document_id: int) -> None:
 def open_next(desk: Desk, after: int) -> int:
     """Stays on `after` when nothing else is unfinished."""
     with desk.workspace.reading() as db:
-        document_id = listing.next_unfinished(db, desk.seat, after) or after
+        [document_id] = listing.next_unfinished(db, desk.seat, after, 1) or [after]
     open_document(desk, document_id)
     return document_id
 
 
-def find_place(desk: Desk, document_id: int | None = None) -> Place | None:
+def find_place(desk: Desk, document_id: int | None = None, ahead: int = 1) -> Place | None:
     """At `document_id`, or else where the annotator last was. None when there is nothing to annotate."""
     seat = desk.seat
     with desk.workspace.reading() as db:
@@ -92,8 +92,8 @@ def find_place(desk: Desk, document_id: int | None = None) -> Place | None:
         if not found:
             return None
         current = found[0]
-        following = desk.load(db, [listing.next_unfinished(db, seat, current.id) or 0])
+        following = desk.load(db, listing.next_unfinished(db, seat, current.id, ahead))
         offset = max(0, listing.count_before(db, seat, current.id) - _NEARBY // 2)
         nearby = listing.entries(db, seat, "work", offset=offset, limit=_NEARBY)
         totals = listing.totals(db, seat, "work")
-        return Place(current, following[0] if following else None, totals, nearby, offset + 1)
+        return Place(current, following, totals, nearby, offset + 1)

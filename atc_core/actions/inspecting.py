@@ -24,11 +24,17 @@ class Inspection:
     exchanges: list[tuple[Exchange, ...]]
 
 
+def is_preview(suggester: Suggester, work: Work, voted: Result | None) -> bool:
+    """True when no votes on these spans came from demonstrations, so the selector has to run."""
+    return (
+        suggester.kind.reads == "pool" or not voted or voted.spans != work.draft.as_decided().document.spans
+    )
+
+
 def inspect(suggester: Suggester, work: Work, voted: Result | None) -> Job:
     """A job whose value is an Inspection, since the selector may first have to download its embedder."""
     desk, document = suggester.desk, work.draft.as_decided().document
-    if suggester.kind.reads == "pool" or (voted and voted.spans != document.spans):
-        voted = None
+    voted = None if is_preview(suggester, work, voted) else voted
 
     def assemble(_: Job) -> Inspection:
         snapshot = current_pool(desk)

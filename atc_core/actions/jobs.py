@@ -1,8 +1,7 @@
-"""Background work with progress and cancel. Jobs of one lane run one after the other."""
+"""Background work with progress and cancel."""
 
 import logging
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Any
 
@@ -30,7 +29,6 @@ class Job:
 
 
 _jobs: dict[Hashable, Job] = {}
-_lanes: dict[Hashable, threading.Lock] = defaultdict(threading.Lock)
 _registry = threading.Lock()
 
 
@@ -45,7 +43,7 @@ def forget(key: Hashable) -> None:
             job.cancel.set()
 
 
-def start(key: Hashable, work: Callable[[Job], object], lane: Hashable = None, again: bool = False) -> Job:
+def start(key: Hashable, work: Callable[[Job], object], again: bool = False) -> Job:
     """Returns the job that `key` already has. One that has ended, or failed, reruns only with `again`."""
     with _registry:
         job = _jobs.get(key)
@@ -54,18 +52,14 @@ def start(key: Hashable, work: Callable[[Job], object], lane: Hashable = None, a
         for old in [old for old, ended in _jobs.items() if not ended.running][:-_REMEMBERED]:
             del _jobs[old]
         _jobs[key] = job = Job(key)
-        turn = _lanes[lane] if lane else threading.Lock()
     # A daemon, so that closing the app does not wait for a model.
-    threading.Thread(target=_run, args=(job, work, turn), daemon=True).start()
+    threading.Thread(target=_run, args=(job, work), daemon=True).start()
     return job
 
 
-def _run(job: Job, work: Callable[[Job], object], turn: threading.Lock) -> None:
+def _run(job: Job, work: Callable[[Job], object]) -> None:
     try:
-        with turn:
-            if job.cancel.is_set():
-                raise Cancelled
-            job.value = work(job)
+        job.value = work(job)
     except Cancelled:
         job.error = "Stopped."
     except AtcError as error:

@@ -1,6 +1,7 @@
 """Getting votes on a project's documents without making the annotator wait."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from atc_core.actions import jobs
@@ -9,9 +10,12 @@ from atc_core.actions.jobs import Job
 from atc_core.actions.pooling import PoolSnapshot, current_pool
 from atc_core.documents.ballots import Suggestion
 from atc_core.documents.document import Document, Span, digest
-from atc_core.documents.settings import RunSettings
+from atc_core.documents.settings import Keys, RunSettings
+from atc_core.errors import AtcError
 from atc_core.models import ModelKind, kind_of
+from atc_core.models.paste import with_reply
 from atc_core.prompting.prompts import template_version
+from atc_core.selection.selectors import embeds_remotely
 from atc_core.voting import Ensemble, Result
 from atc_core.workspace import projects
 from atc_core.workspace.projects import PoolVersion
@@ -19,7 +23,7 @@ from atc_core.workspace.runs import Run, load_runs, save_run
 
 _READ_BY = {
     "pool": {"model", "n", "seed"},
-    "demonstrations": {"model", "n", "seed", "selector", "embedder", "k"},
+    "demonstrations": {"model", "n", "seed", "selector", "embedder", "embedder_server", "k"},
 }
 
 # The pool that the built-in model last finished learning from, by desk and settings.
@@ -28,13 +32,11 @@ _learned: dict[tuple[Desk, str], PoolSnapshot] = {}
 
 @dataclass(frozen=True)
 class Votes:
-    """What is known so far. While `running`, the result may hold some of the rounds."""
+    """What is known so far. While a job runs, the result may be partial, or an earlier one."""
 
     result: Result | None = None
-    running: bool = False
+    running: Job | None = None
     error: str = ""
-    # False while the result is an earlier one that the running job will replace.
-    fresh: bool = True
 
     @property
     def suggestions(self) -> dict[Span, Suggestion]:
@@ -45,11 +47,16 @@ class Votes:
 class Suggester:
     desk: Desk
     settings: RunSettings
-    api_key: str = ""
+    keys: Keys = field(default_factory=dict, repr=False)
 
     @cached_property
     def kind(self) -> ModelKind:
         return kind_of(self.settings.model)
+
+    @cached_property
+    def needs_a_click(self) -> bool:
+        """Text would leave the machine, and that may cost money."""
+        return self.kind.remote or (self.kind.reads != "pool" and embeds_remotely(self.settings))
 
     @cached_property
     def key(self) -> str:
@@ -61,34 +68,37 @@ class Suggester:
     def votes(self, work: Work, *, being_read: bool, wait: float = 0) -> Votes:
         """The stored votes if they still serve. Otherwise a local model starts on the document."""
         document = work.draft.as_decided().document
+        # Before the stored run is read: a job that has ended by now has stored its own.
+        job = jobs.find(self._job_key(work))
+        running = job and job.running
         with self.desk.workspace.reading() as db:
             version = projects.pool_version(db, self.desk.seat)
             run = load_runs(db, self.desk.seat, [work.id], self.key).get(work.id)
         learned = self._learned_pool(version)
-        version = learned.version if learned else version
-        job = jobs.find(self._job_key(work))
-        serves = run and self._serves(run, document, version, keep=being_read or bool(work.decisions))
-        if document.spans and not serves and not self.kind.remote and not (job and job.error):
-            if not (job and job.running):
-                job = self.start(work, learned)
-                job.done.wait(wait)
-        if job and (job.running or job.error or not serves):
-            running = job.running
-            if job.value and (job.value.ballots or not run):
-                return Votes(job.value, running, job.error)
-            return Votes(run.result if run else None, running, job.error, fresh=False)
-        return Votes(run.result if run else None)
+        keep = being_read or bool(work.decisions)
+        stale = not run or not self._serves(run, document, learned.version if learned else version, keep)
+        if stale and document.spans and not (self.needs_a_click or running or (job and job.error)):
+            job, running = self.start(work, learned), True
+            job.done.wait(wait)
+        stored = run.result if run else None
+        if job and (running or job.error):
+            # Looked at first, since the job's value is final once it has ended.
+            still_running = job if job.running else None
+            partial: Result | None = job.value
+            return Votes(
+                partial if partial and (partial.ballots or not run) else stored, still_running, job.error
+            )
+        return Votes(stored)
 
     def _serves(self, run: Run, document: Document, version: PoolVersion, keep: bool) -> bool:
         """Finishing documents never changes votes that were seen, or that took an LLM to get."""
-        if not set(document.spans) <= set(run.result.spans):
-            return False
-        if self.kind.remote:
+        if self.kind.by_hand and run.result.by_span:
             return True
         lasting = keep or self.kind.reads == "prompt"
-        return run.pool.edition == version.edition and (lasting or run.pool.growth >= version.growth)
+        same_pool = run.pool.edition == version.edition and (lasting or run.pool.growth >= version.growth)
+        return same_pool and set(document.spans) <= set(run.result.spans)
 
-    def _job_key(self, work: Work) -> tuple[object, ...]:
+    def _job_key(self, work: Work) -> Hashable:
         with self.desk.workspace.reading() as db:
             edition = projects.pool_version(db, self.desk.seat).edition
         return "vote", self.desk, work.id, self.key, edition
@@ -112,8 +122,18 @@ class Suggester:
         if job := jobs.find(self._job_key(work)):
             job.cancel.set()
 
+    def paste_reply(self, work: Work, round_number: int, index: int, reply: str) -> None:
+        with self.desk.workspace.writing() as db:
+            run = load_runs(db, self.desk.seat, [work.id], self.key).get(work.id)
+            if not run:
+                raise AtcError("The settings have changed since that prompt was shown. Copy it again.")
+            ballot = with_reply(run.result.ballots[round_number - 1], index, reply, self.desk.scheme)
+            save_run(
+                db, self.desk.seat, work.id, self.key, replace(run, result=run.result.with_ballot(ballot))
+            )
+
     def ensemble(self, snapshot: PoolSnapshot) -> Ensemble:
-        return Ensemble(snapshot.pool, self.desk.scheme, self.settings, self.api_key)
+        return Ensemble(snapshot.pool, self.desk.scheme, self.settings, self.keys)
 
     def _learned_pool(self, version: PoolVersion) -> PoolSnapshot | None:
         """While the built-in model learns from newly finished documents, the earlier one goes on voting."""

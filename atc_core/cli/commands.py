@@ -58,6 +58,8 @@ def predict(
     essay: options.Essay = None,
     fts: options.Features = None,
     one_by_one: options.OneByOne = None,
+    preset: options.Preset = None,
+    price: options.Price = None,
 ) -> None:
     """Label documents. The model's labels replace any that they have."""
     from atc_core.cli.console import Console
@@ -66,7 +68,7 @@ def predict(
     console = Console(scheme)
     write = console.writer(format_name, out, overwrite)
     ensemble = make_ensemble(console, pool, context.params)
-    predictions = run_model(console, console.read(inputs), ensemble)
+    predictions = run_model(console, console.read(inputs), ensemble, price)
     write([prediction.labelled for prediction in predictions if not prediction.failure])
     console.finish()
 
@@ -88,6 +90,8 @@ def evaluate(
     essay: options.Essay = None,
     fts: options.Features = None,
     one_by_one: options.OneByOne = None,
+    preset: options.Preset = None,
+    price: options.Price = None,
 ) -> None:
     """Score a model against the documents' own labels."""
     from atc_core.actions import predicting
@@ -101,7 +105,7 @@ def evaluate(
     counts = {"documents": len(gold), "left_out": len(documents) - len(gold)}
     if counts["left_out"]:
         console.notice(f"Left out {counts['left_out']} documents whose labels are not all imported or blind.")
-    scores = predicting.evaluate(run_model(console, gold, ensemble), console.scheme)
+    scores = predicting.evaluate(run_model(console, gold, ensemble, price), console.scheme)
     if as_json:
         print(json.dumps(asdict(scores) | counts | {"settings": ensemble.settings.model_dump()}, indent=2))
     else:

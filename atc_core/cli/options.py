@@ -9,13 +9,15 @@ Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Files, folders
 Out = Annotated[Path, Option(help="The file to write or, for brat, the folder.")]
 FormatName = Annotated[str, Option("--format", metavar="F", help="brat, jsonl or csv.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing files.")]
-Scheme = Annotated[str, Option(help="essays, or a TOML file.")]
+Scheme = Annotated[str, Option(help="essays, abstracts or a TOML file.")]
 PoolPaths = Annotated[
     list[Path] | None, Option(help="Labelled documents to learn from, in place of the samples.")
 ]
-Model = Annotated[str | None, Option(help="builtin (default), few-shot or openai:ID.")]
+Model = Annotated[str | None, Option(help="builtin (default), few-shot, openai:ID, gguf:PATH or hf:ID.")]
 Selector = Annotated[str | None, Option(help="title (default), text, length or random.")]
-Embedder = Annotated[str | None, Option(help="The embedding model of the title and text selectors.")]
+Embedder = Annotated[
+    str | None, Option(help="For the title and text selectors: a name, a folder or openai:ID.")
+]
 Demonstrations = Annotated[
     int | None, Option("-k", help="Demonstrations a round (default 5); 0 is zero-shot.")
 ]
@@ -26,3 +28,8 @@ Info = Annotated[bool | None, Option("--info/--no-info", help="Definitions and s
 Essay = Annotated[bool | None, Option("--essay/--no-essay", help="The full text (default on).")]
 Features = Annotated[bool | None, Option("--fts/--no-fts", help="Structural features (default off).")]
 OneByOne = Annotated[bool | None, Option("--one-by-one/--all-at-once", help="One prompt for each component.")]
+Preset = Annotated[str | None, Option(help="A row of a paper's table, such as essays-5nn-5ens.")]
+Price = Annotated[
+    tuple[float, float] | None,
+    Option(metavar="IN OUT", help="What a million tokens cost, to show a remote run's cost."),
+]

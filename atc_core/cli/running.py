@@ -5,10 +5,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from atc_core.actions.estimating import estimate
 from atc_core.actions.predicting import Prediction, pool_of, predict
 from atc_core.actions.samples import sample_examples
 from atc_core.cli.console import Console
 from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents.ballots import Price, Usage
+from atc_core.documents.presets import preset_named
 from atc_core.documents.scheme import describe_invalid
 from atc_core.documents.settings import RunSettings
 from atc_core.errors import AtcError
@@ -21,8 +24,11 @@ def make_ensemble(
     console: Console, pool_paths: Sequence[Path] | None, options: Mapping[str, object]
 ) -> Ensemble:
     given = {name: value for name in RunSettings.model_fields if (value := options.get(name)) is not None}
+    base = (
+        preset_named(str(options["preset"])).applied_to(RunSettings()) if options["preset"] else RunSettings()
+    )
     try:
-        settings = RunSettings.model_validate(given)
+        settings = RunSettings.model_validate(base.model_dump() | given)
     except ValidationError as error:
         raise AtcError(f"{describe_invalid(error)}.") from error
     if not pool_paths:
@@ -36,7 +42,16 @@ def make_ensemble(
     return Ensemble(pool, console.scheme, settings)
 
 
-def run_model(console: Console, documents: Sequence[AnnotatedText], ensemble: Ensemble) -> list[Prediction]:
+def run_model(
+    console: Console,
+    documents: Sequence[AnnotatedText],
+    ensemble: Ensemble,
+    prices: tuple[float, float] | None,
+) -> list[Prediction]:
+    price = Price(*prices or ())
+    if ensemble.kind.remote:
+        expected = estimate([annotated.document for annotated in documents], ensemble)
+        console.notice(f"Expect about {expected.describe(price)}, less any replies in the cache.")
     predictions = []
     for prediction in console.track(predict(documents, ensemble), len(documents), "Labelling"):
         predictions.append(prediction)
@@ -46,6 +61,9 @@ def run_model(console: Console, documents: Sequence[AnnotatedText], ensemble: En
             console.notice(f"{prediction.given.name}: some rounds abstained. {' '.join(reasons[:3])}")
     for remark in {prediction.result.remark for prediction in predictions} - {""}:
         console.notice(remark)
+    if ensemble.kind.remote:
+        used = Usage.of(ballot for prediction in predictions for ballot in prediction.result.ballots)
+        console.notice(f"The server reported {used.describe(price)}.")
     return predictions
 
 
@@ -54,7 +72,8 @@ def print_scores(scores: Scores) -> None:
     print(f"{'':{width}}  precision  recall     F1  components")
     for name, label in scores.labels.items():
         print(
-            f"{name:{width}}  {label.precision:9.3f}  {label.recall:6.3f}  {label.f1:5.3f}  {label.support:10}"
+            f"{name:{width}}  {label.precision:9.3f}  {label.recall:6.3f}  "
+            f"{label.f1:5.3f}  {label.support:10}"
         )
     print(f"{'macro-F1':{width}}  {scores.macro_f1:24.3f}  {scores.components:10}")
     print(f"{'accuracy':{width}}  {scores.accuracy:24.3f}")

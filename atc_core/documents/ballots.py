@@ -1,6 +1,9 @@
 """What models answer, and what their answers add up to."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+
+from atc_core.documents.wording import counted
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +46,37 @@ class Suggestion:
     votes: dict[str, int]
     confidence: float
     tie: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """For a million tokens, in any one currency."""
+
+    prompt: float = 0
+    reply: float = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    requests: int = 0
+    prompt_tokens: int = 0
+    reply_tokens: int = 0
+
+    @classmethod
+    def of(cls, ballots: Iterable[Ballot]) -> "Usage":
+        """Replies from the cache cost nothing."""
+        sent = [exchange for ballot in ballots for exchange in ballot.exchanges if not exchange.cached]
+        return cls(len(sent), sum(e.prompt_tokens for e in sent), sum(e.reply_tokens for e in sent))
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
+
+    def describe(self, price: Price) -> str:
+        cost = (self.prompt_tokens * price.prompt + self.reply_tokens * price.reply) / 1e6
+        text = (
+            f"{counted(self.requests, 'request')}, {self.prompt_tokens:,} tokens in and "
+            f"{self.reply_tokens:,} out"
+        )
+        return (
+            f"{text}, costing {cost:,.{2 if cost >= 0.1 else 4}f} at your price" if price != Price() else text
+        )

@@ -56,7 +56,7 @@ def find_blocks(text: str, first_line_is_title: bool) -> tuple[Range | None, lis
 
 
 def display_blocks(document: Document, first_line_is_title: bool) -> list[tuple[Range, bool]]:
-    """The title, marked True, and the paragraphs. A span of nothing but white space gets a block of its own."""
+    """The title, marked True, and the paragraphs. A span of white space alone gets its own block."""
     title, paragraphs = find_blocks(document.text, first_line_is_title)
     blocks = [title, *paragraphs] if title else paragraphs
     hidden = {

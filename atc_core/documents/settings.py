@@ -1,11 +1,15 @@
 """Everything that decides a result."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 MAX_DEMONSTRATIONS = 50
 MAX_ROUNDS = 25
+
+# API keys that the user typed, by the server setting that each is for. They are never part of the settings.
+Keys = Mapping[str, str]
 
 
 class RunSettings(BaseModel):
@@ -18,6 +22,7 @@ class RunSettings(BaseModel):
     server: str = ""
     selector: str = "title"
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    embedder_server: str = ""
     k: int = Field(default=5, ge=0, le=MAX_DEMONSTRATIONS)
     n: int = Field(default=5, ge=1, le=MAX_ROUNDS)
     seed: int = 0

@@ -20,6 +20,8 @@ class ModelKind:
     remote: bool = False
     # A deterministic model gives the same answer to the same demonstrations.
     deterministic: bool = True
+    # The annotator carries the prompts to the model, and the replies back.
+    by_hand: bool = False
 
 
 MODELS = {
@@ -28,6 +30,9 @@ MODELS = {
     "openai": ModelKind(
         "openai:ID", "Server", "openai_chat:OpenAIChat", "prompt", remote=True, deterministic=False
     ),
+    "gguf": ModelKind("gguf:PATH", "GGUF", "gguf:Gguf", "prompt"),
+    "hf": ModelKind("hf:ID", "Hugging Face", "hf:HuggingFace", "prompt"),
+    "paste": ModelKind("paste", "Copy and paste", "paste:Paste", "prompt", deterministic=False, by_hand=True),
 }
 
 

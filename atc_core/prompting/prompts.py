@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -68,9 +68,11 @@ def build_prompts(
 ) -> list[Prompt]:
     """A round's prompt or, one by one, a prompt for each span."""
 
+    templates = _environment(template_folder(), template_version())
+
     def render(template: str, **values: Any) -> str:
         try:
-            found = _environment(template_folder()).get_template(f"{template}.j2")
+            found = templates.get_template(f"{template}.j2")
             return found.render(scheme=scheme, settings=settings, **values).strip()
         except (TemplateError, UnicodeDecodeError) as error:
             raise AtcError(
@@ -120,8 +122,9 @@ def _tidy(text: str) -> str:
     return "\n".join(text.strip().splitlines())
 
 
-@cache
-def _environment(own_templates: Path) -> SandboxedEnvironment:
+@lru_cache(maxsize=4)
+def _environment(own_templates: Path, version: str) -> SandboxedEnvironment:
+    """A new one for each version: Jinja would not notice a new file that hides a template it has loaded."""
     return SandboxedEnvironment(
         loader=FileSystemLoader([own_templates, ASSETS / "prompts"], encoding="utf-8-sig"),
         undefined=StrictUndefined,

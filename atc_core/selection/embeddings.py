@@ -1,55 +1,98 @@
-"""Texts as unit vectors, cached on disk. The embedder loads only when a text is new."""
+"""Texts as unit vectors, cached on disk. The embedder loads, or is asked, only when a text is new."""
 
+import textwrap
 import threading
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from atc_core.clients.cache import DiskCache
-from atc_core.documents.document import digest
+from atc_core.clients.openai_server import address_of, embed_texts
+from atc_core.documents.document import digest, one_line
+from atc_core.documents.settings import Keys, RunSettings
 from atc_core.errors import AtcError
 
 Vectors = NDArray[np.float32]
 
+# Small embedders stop reading after 256 tokens, so a longer text is the mean of its pieces.
+_PIECE_CHARACTERS = 900
+# Stored after each batch, so that a run that is stopped or fails keeps what it has.
+_BATCH = 64
 # A tokenizer serves one thread at a time.
 _encoding = threading.Lock()
 
 
-def embed(texts: Sequence[str], embedder: str) -> Vectors:
+@dataclass(frozen=True)
+class Embedder:
+    """`name` is a sentence-transformers or BERT-style model, or `openai:ID` on `server`."""
+
+    name: str
+    server: str = ""
+    api_key: str = field(default="", repr=False, compare=False)
+
+    @classmethod
+    def of(cls, settings: RunSettings, keys: Keys) -> "Embedder":
+        return cls(settings.embedder, settings.embedder_server, keys.get(settings.embedder_server, ""))
+
+    @property
+    def remote(self) -> bool:
+        return self.name.startswith("openai:")
+
+    def encode(self, texts: Sequence[str]) -> Vectors:
+        if self.remote:
+            vectors = embed_texts(texts, self.name.removeprefix("openai:"), self.server, self.api_key)
+        else:
+            with _encoding:
+                vectors = _load(self.name).encode(list(texts), show_progress_bar=False)
+        return np.asarray(vectors, dtype=np.float32)
+
+
+def embed(texts: Sequence[str], embedder: Embedder) -> Vectors:
     """One row for each text."""
     stored = DiskCache("embeddings")
-    keys = {text: digest(embedder, text) for text in texts}
+    address = address_of(embedder.server) if embedder.remote else ""
+    keys = {text: digest(embedder.name, address, text) for text in texts}
     found = {text: stored.get(key) for text, key in keys.items()}
-    if missing := [text for text, vector in found.items() if vector is None]:
-        with _encoding:
-            vectors = _load(embedder).encode(missing, normalize_embeddings=True, show_progress_bar=False)
-        for text, vector in zip(missing, vectors, strict=True):
-            found[text] = content = vector.astype(np.float32).tobytes()
+    missing = [text for text, vector in found.items() if vector is None]
+    for start in range(0, len(missing), _BATCH):
+        batch = {text: _pieces(text) for text in missing[start : start + _BATCH]}
+        vectors = iter(embedder.encode([piece for pieces in batch.values() for piece in pieces]))
+        for text, pieces in batch.items():
+            total = np.sum([next(vectors) * max(1, len(piece)) for piece in pieces], axis=0)
+            found[text] = content = (total / (np.linalg.norm(total) or 1)).astype(np.float32).tobytes()
             stored.put(keys[text], content)
     return np.stack([np.frombuffer(found[text] or b"", dtype=np.float32) for text in texts])
 
 
+def _pieces(text: str) -> list[str]:
+    return textwrap.wrap(one_line(text), _PIECE_CHARACTERS) or [""]
+
+
 @lru_cache(maxsize=4)
-def embed_collection(texts: tuple[str, ...], embedder: str) -> Vectors:
+def embed_collection(texts: tuple[str, ...], embedder: Embedder) -> Vectors:
     """For texts that are compared again and again, such as the pool's."""
     return embed(texts, embedder)
 
 
-@cache
-def _load(embedder: str) -> Any:
+@lru_cache(maxsize=2)
+def _load(name: str) -> Any:
     from sentence_transformers import SentenceTransformer
+    from transformers.utils import logging
 
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
     try:
         try:
             # Asking the hub for news would stall every start on a machine that is offline.
-            return SentenceTransformer(embedder, local_files_only=True)
-        except OSError:
-            return SentenceTransformer(embedder)
+            return SentenceTransformer(name, local_files_only=True)
+        except (OSError, ValueError):
+            return SentenceTransformer(name)
     except Exception as error:  # The hub, the HTTP client and torch share no base class.
         raise AtcError(
-            f"The embedding model {embedder} could not be downloaded or opened. Check the name and your internet "
-            "connection, or choose demonstrations by length or at random, which needs no download."
+            f"The embedding model {name} could not be downloaded or opened. Check the name and your "
+            "internet connection, or choose demonstrations by length or at random, which needs no download."
         ) from error

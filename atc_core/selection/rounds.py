@@ -5,11 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from atc_core.documents.document import Document, Example
-from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
 from atc_core.errors import AtcError
 from atc_core.selection.pool import Pool
-from atc_core.selection.selectors import SELECTORS, Selector
+from atc_core.selection.selectors import SELECTORS, Query, Selector
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,15 +40,12 @@ def selector_named(name: str) -> Selector:
     return SELECTORS[name]
 
 
-def find_neighbours(
-    document: Document, pool: Pool, scheme: LabelScheme, settings: RunSettings
-) -> list[Neighbour]:
+def find_neighbours(query: Query, pool: Pool) -> list[Neighbour]:
+    document, settings = query.document, query.settings
     candidates = pool.without(document).examples
     if not candidates or settings.k == 0:
         return []
-    scores = selector_named(settings.selector).score(
-        document, [c.document for c in candidates], scheme, settings
-    )
+    scores = selector_named(settings.selector).score(query, [example.document for example in candidates])
     # Shuffled first, or the same few documents would win every tie for every document.
     order = list(range(len(candidates)))
     random.Random(f"ties {settings.seed} {document.fingerprint}").shuffle(order)

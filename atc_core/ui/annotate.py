@@ -5,8 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from atc_core.actions import editing
+from atc_core.actions import editing, jobs
 from atc_core.actions.desk import Desk, Work
+from atc_core.actions.editing import Place
+from atc_core.actions.jobs import Job
 from atc_core.actions.pooling import pool_size
 from atc_core.actions.suggesting import Suggester, Votes
 from atc_core.ui import inspector, mailbox, sidebar
@@ -18,6 +20,8 @@ from atc_core.ui.text import errors_as_messages
 # How long a page may wait for a quick model, rather than show a text and then its votes.
 _FIRST_WAIT_SECONDS = 4
 _WAIT_SECONDS = 0.15
+# How many of the next documents are prepared, by what the model reads.
+_AHEAD = {"pool": 1, "demonstrations": 1, "prompt": 3}
 
 
 def render(desk: Desk) -> None:
@@ -37,7 +41,7 @@ def _workbench(desk: Desk) -> None:
         suggester = sidebar.suggester(desk)
         delivery = mailbox.receive(desk, "editor")
         unseen = [_obey(command, suggester) for command in delivery.commands]
-        place = editing.find_place(desk, state.get("position"))
+        place = editing.find_place(desk, state.get("position"), _AHEAD[suggester.kind.reads])
         if place is None:
             mailbox.deliver_waiting_edits(desk)
             st.title("Nothing to annotate")
@@ -47,9 +51,9 @@ def _workbench(desk: Desk) -> None:
         state.position = place.current.id
         wait = _FIRST_WAIT_SECONDS if arriving and suggester.kind.reads == "pool" else _WAIT_SECONDS
         votes = suggester.votes(place.current, being_read=not any(unseen), wait=wait)
-        ahead = Votes()
-        if place.following and not votes.running:
-            ahead = suggester.votes(place.following, being_read=False, wait=_WAIT_SECONDS)
+        ahead = _prepare_ahead(suggester, place) if not votes.running else []
+        running = [found.running for found in (votes, *ahead) if found.running]
+        _drop_abandoned(running if suggester.kind.reads == "prompt" and not suggester.needs_a_click else [])
 
         def view(work: Work, its_votes: Votes) -> Json:
             notices = model_notices(suggester, work, its_votes) or progress_notices(place, work)
@@ -60,7 +64,7 @@ def _workbench(desk: Desk) -> None:
         inspection = inspector.prepare(tab, suggester, place.current, votes)
         data = {
             "session": state.session,
-            "busy": votes.running or ahead.running or bool(inspection and inspection.running),
+            "poll": 250 if votes.running or (inspection and inspection.running) else 1000 if running else 0,
             "scheme": scheme_data(desk.scheme),
             "model": _model_data(suggester),
             "queue": queue_data(place),
@@ -68,21 +72,43 @@ def _workbench(desk: Desk) -> None:
             "tab": tab,
             "document": view(place.current, votes),
             # Sent ahead, so that Enter shows it without waiting for Python.
-            "following": view(place.following, ahead) if place.following else None,
+            "following": view(place.following[0], ahead[0] if ahead else Votes())
+            if place.following
+            else None,
         }
         mailbox.mount("editor", desk, delivery, data)
         inspector.show(tab, suggester, place.current, votes, inspection)
 
 
+def _prepare_ahead(suggester: Suggester, place: Place) -> list[Votes]:
+    """One document at a time, so that the nearest is ready first."""
+    ahead: list[Votes] = []
+    for work in place.following:
+        ahead.append(suggester.votes(work, being_read=False, wait=_WAIT_SECONDS))
+        if ahead[-1].running or ahead[-1].error:
+            break
+    return ahead
+
+
+def _drop_abandoned(wanted: list[Job]) -> None:
+    """A local LLM should not finish a document, or settings, that the annotator has left."""
+    for job in st.session_state.get("wanted jobs", []):
+        if job.running and job not in wanted:
+            jobs.forget(job.key)
+    st.session_state["wanted jobs"] = wanted
+
+
 def _model_data(suggester: Suggester) -> Json:
     about = {
-        "pool": "Each member learned from its own resample of the pool. None reads a prompt or demonstrations.",
+        "pool": (
+            "Each member learned from its own resample of the pool. None reads a prompt or demonstrations."
+        ),
         "demonstrations": "Each round is a small learner fitted on that round’s examples alone.",
         "prompt": "",
     }[suggester.kind.reads]
     return {
         "committee": suggester.kind.reads == "pool",
-        "about": f"{about} Pool: {pool_size(suggester.desk)}.",
+        "about": f"{about} Pool: {pool_size(suggester.desk)}.".strip(),
     }
 
 

@@ -123,6 +123,7 @@ def _pool(desk: Desk) -> None:
             on_change=lambda: pooling.use_samples(desk, st.session_state.samples),
         )
         st.caption(
-            "The samples are model-written and model-labelled. Unless you use this switch, they leave the pool "
+            "The samples are model-written and model-labelled. Unless you use this "
+            "switch, they leave the pool "
             f"once it has {pooling.ENOUGH_OF_ONES_OWN} documents of your own."
         )

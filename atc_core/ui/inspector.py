@@ -6,14 +6,15 @@ import streamlit as st
 
 from atc_core.actions import jobs
 from atc_core.actions.desk import Work
-from atc_core.actions.inspecting import Inspection, inspect
+from atc_core.actions.inspecting import Inspection, inspect, is_preview
 from atc_core.actions.jobs import Job
 from atc_core.actions.suggesting import Suggester, Votes
 from atc_core.documents.ballots import Exchange
 from atc_core.documents.layout import title_of
 from atc_core.formats.highlights import highlight
+from atc_core.models.paste import WAITING
 from atc_core.prompting.prompts import estimate_tokens
-from atc_core.selection.selectors import SELECTORS
+from atc_core.selection.selectors import SELECTORS, embeds_remotely
 from atc_core.ui.text import say
 
 TABS = ("Prompt", "Demonstrations", "Votes")
@@ -22,6 +23,9 @@ TABS = ("Prompt", "Demonstrations", "Votes")
 def prepare(tab: str, suggester: Suggester, work: Work, votes: Votes) -> Job | None:
     """No selector runs for the built-in model until one of these tabs is open."""
     if tab not in ("Prompt", "Demonstrations") or not work.draft.components:
+        return None
+    previews = is_preview(suggester, work, votes.result)
+    if previews and embeds_remotely(suggester.settings) and st.session_state.get("preview") != work.id:
         return None
     job = inspect(suggester, work, votes.result)
     job.done.wait(0.2)
@@ -35,6 +39,9 @@ def show(tab: str, suggester: Suggester, work: Work, votes: Votes, inspection: J
         from atc_core.ui.vote_chart import show_vote_chart
 
         show_vote_chart(work, votes, suggester.desk.scheme)
+    elif tab in TABS and not inspection:
+        st.info("Choosing examples sends titles or texts, the pool’s too, to the embedding server.")
+        st.button("Choose examples", on_click=lambda: st.session_state.update(preview=work.id))
     elif inspection:
         _say_who_reads_it(suggester)
         if inspection.running:
@@ -43,7 +50,7 @@ def show(tab: str, suggester: Suggester, work: Work, votes: Votes, inspection: J
             say("warning", inspection.error)
             st.button("Try again", on_click=jobs.forget, args=[inspection.key])
         elif tab == "Prompt":
-            _prompts(inspection.value, suggester)
+            _prompts(inspection.value, suggester, work)
         else:
             _demonstrations(inspection.value, suggester)
 
@@ -51,12 +58,14 @@ def show(tab: str, suggester: Suggester, work: Work, votes: Votes, inspection: J
 def _say_who_reads_it(suggester: Suggester) -> None:
     if suggester.kind.reads == "demonstrations":
         st.caption(
-            "The few-shot learner is fitted on these examples. It reads no prompt: that is what an LLM would get."
+            "The few-shot learner is fitted on these examples. It reads no prompt: that "
+            "is what an LLM would get."
         )
     elif suggester.kind.reads == "pool":
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(
-                "**A preview of what an LLM would get.** The built-in model reads no prompt and no demonstrations."
+                "**A preview of what an LLM would get.** The built-in model reads no "
+                "prompt and no demonstrations."
             )
             if st.button(
                 "Switch to few-shot", help="A small learner that does vote from these examples, with no LLM."
@@ -65,7 +74,7 @@ def _say_who_reads_it(suggester: Suggester) -> None:
                 st.rerun()
 
 
-def _prompts(inspection: Inspection, suggester: Suggester) -> None:
+def _prompts(inspection: Inspection, suggester: Suggester, work: Work) -> None:
     rounds = range(1, len(inspection.exchanges) + 1)
     st.session_state.round = number if (number := st.session_state.get("round")) in rounds else 1
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -85,16 +94,35 @@ def _prompts(inspection: Inspection, suggester: Suggester) -> None:
         exchange = exchanges[asked - 1]
         examples = ", ".join(map(str, inspection.result.rounds[number - 1])) or "none"
         st.caption(f"{_tokens(exchange)} · examples in this order: {examples}")
-    st.code(exchange.prompt, language=None, wrap_lines=True, height=380)
+    st.code(
+        exchange.prompt,
+        language=None,
+        wrap_lines=True,
+        height=260 if suggester.kind.reads == "prompt" else 460,
+    )
     ballot = next((ballot for ballot in inspection.result.ballots if ballot.round == number), None)
-    if suggester.kind.reads == "prompt":
+    if suggester.kind.by_hand and ballot:
+        _ask_for_reply(suggester, work, number, asked - 1, exchange)
+    elif suggester.kind.reads == "prompt":
         st.markdown("**Raw reply**" + " (from the cache)" * exchange.cached)
         if exchange.reply:
             st.code(exchange.reply, language=None, wrap_lines=True)
         elif not ballot:
             st.caption("No reply yet.")
     for reason in dict.fromkeys(vote.reason for vote in ballot.votes if vote.reason) if ballot else ():
-        say("warning", f"This round abstained. {reason}")
+        if reason != WAITING:
+            say("warning", f"This round abstained. {reason}")
+
+
+def _ask_for_reply(suggester: Suggester, work: Work, number: int, index: int, exchange: Exchange) -> None:
+    key = f"reply {work.id} {suggester.key} {number} {index}"
+    with st.form(f"form {key}", border=False):
+        reply = st.text_area(
+            "Copy the prompt above into a new chat, and paste the reply here", exchange.reply, key=key
+        )
+        if st.form_submit_button("Count this reply", type="primary") and reply.strip():
+            suggester.paste_reply(work, number, index, reply)
+            st.rerun()
 
 
 def _tokens(exchange: Exchange) -> str:

@@ -10,7 +10,7 @@ from atc_core.actions.desk import Desk, open_desk
 from atc_core.paths import APP_FOLDER, ASSETS, home
 from atc_core.ui.text import errors_as_messages
 
-PAGES = ("Annotate", "Documents", "Export")
+PAGES = ("Annotate", "Documents", "Export", "Models")
 
 _navigated = ContextVar("navigated", default=False)
 

@@ -1,43 +1,53 @@
 """The model and selector settings. They are stored, so they outlast a reload."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
+from atc_core.actions import model_shelf
 from atc_core.actions.desk import Desk
+from atc_core.actions.model_shelf import Role
 from atc_core.actions.suggesting import Suggester
-from atc_core.documents.settings import MAX_DEMONSTRATIONS, MAX_ROUNDS
-from atc_core.models import MODELS, kind_of
+from atc_core.documents.presets import presets
+from atc_core.documents.settings import MAX_DEMONSTRATIONS, MAX_ROUNDS, RunSettings
+from atc_core.models import kind_of
 from atc_core.selection.selectors import SELECTORS
+from atc_core.ui import batch
+from atc_core.ui.api_keys import key_field, typed_keys
+
+_LAYOUTS = {"compact": "Compact: tags in the text", "paper": "As in the papers"}
 
 
 def suggester(desk: Desk) -> Suggester:
-    return Suggester(desk, desk.settings())
+    return Suggester(desk, desk.settings(), dict(typed_keys()))
+
+
+def _stored(
+    desk: Desk, name: str, value: object, change: Callable[[RunSettings, Any], RunSettings]
+) -> dict[str, Any]:
+    """Widget arguments that show a stored value, and store each change."""
+    key = f"setting {name}"
+    st.session_state[key] = value
+    return {
+        "key": key,
+        "on_change": lambda: desk.save_settings(change(desk.settings(), st.session_state[key])),
+    }
 
 
 def model_settings(desk: Desk) -> None:
     settings = desk.settings()
 
     def bound(name: str) -> dict[str, Any]:
-        """Widget arguments that show the stored setting and store each change."""
-        key = f"setting {name}"
-        st.session_state[key] = getattr(settings, name)
-
-        def store() -> None:
-            desk.save_settings(desk.settings().model_copy(update={name: st.session_state[key]}))
-
-        return {"key": key, "on_change": store}
+        return _stored(
+            desk, name, getattr(settings, name), lambda old, value: old.model_copy(update={name: value})
+        )
 
     with st.sidebar:
-        st.selectbox(
-            "Model",
-            list(dict.fromkeys(["builtin", "few-shot", settings.model])),
-            format_func=lambda model: MODELS[model].title if model in MODELS else model,
-            **bound("model"),
-        )
+        _choose(desk, settings, "model")
         if kind_of(settings.model).reads == "pool":
             st.caption(
-                "It reads no prompt. Apart from n, the settings below only drive a preview in the Prompt tab."
+                "It reads no prompt. Apart from n, these settings only drive the Prompt tab’s preview."
             )
         st.selectbox(
             "Demonstrations", SELECTORS, format_func=lambda name: SELECTORS[name].title, **bound("selector")
@@ -50,4 +60,38 @@ def model_settings(desk: Desk) -> None:
         st.checkbox("Full text", **bound("essay"))
         st.checkbox("Structural features", **bound("fts"))
         with st.expander("More settings"):
+            _choose_preset(desk, settings)
+            st.selectbox("Prompt layout", _LAYOUTS, format_func=_LAYOUTS.__getitem__, **bound("prompt"))
+            st.checkbox("One component a prompt", **bound("one_by_one"))
+            _choose(desk, settings, "embedder")
             st.number_input("Seed", step=1, help="The same seed draws the same examples.", **bound("seed"))
+        batch.controls(suggester(desk))
+
+
+def _choose(desk: Desk, settings: RunSettings, role: Role) -> None:
+    current = model_shelf.chosen(desk, settings, role)
+    options = {str(choice.identity): choice for choice in (*model_shelf.choices(desk, role), current)}
+    st.selectbox(
+        role.capitalize(),
+        options,
+        format_func=lambda option: options[option].title,
+        **_stored(desk, role, str(current.identity), lambda old, option: options[option].applied_to(old)),
+    )
+    if current.remote:
+        key_field(current.server, role)
+
+
+def _choose_preset(desk: Desk, settings: RunSettings) -> None:
+    current = next(
+        (name for name, preset in presets().items() if preset.applied_to(settings) == settings), None
+    )
+    st.selectbox(
+        "A paper’s setting",
+        presets(),
+        index=None,
+        format_func=lambda name: presets()[name].title,
+        placeholder="Choose a row",
+        **_stored(
+            desk, "preset", current, lambda old, name: presets()[name].applied_to(old) if name else old
+        ),
+    )

@@ -85,7 +85,8 @@ def _offer(desk: Desk, reading: Reading) -> None:
         return
     components = sum(len(document.components) for document in reading.documents)
     purpose = st.radio(
-        f"Found {counted(len(reading.documents), 'document')} with {counted(components, 'component')}. What for?",
+        f"Found {counted(len(reading.documents), 'document')} with "
+        f"{counted(components, 'component')}. What for?",
         _PURPOSES,
         list(_PURPOSES).index(likely_purpose(reading.documents)),
         format_func=lambda purpose: _PURPOSES[purpose][0],

@@ -81,10 +81,8 @@ def count_before(db: Database, seat: Seat, document_id: int) -> int:
     return db.scalar(query) or 0
 
 
-def next_unfinished(db: Database, seat: Seat, after: int = 0) -> int | None:
-    """The first one after `after`, going round to the start."""
-    query = _select(db, seat, "unfinished", "", documents.c.id).order_by(documents.c.id).limit(1)
-    found: int | None = db.scalar(query.where(documents.c.id > after)) or db.scalar(
-        query.where(documents.c.id < after)
-    )
-    return found
+def next_unfinished(db: Database, seat: Seat, after: int, count: int) -> list[int]:
+    """The first ones after `after`, going round to the start."""
+    query = _select(db, seat, "unfinished", "", documents.c.id).order_by(documents.c.id).limit(count)
+    ids = list(db.scalars(query.where(documents.c.id > after)))
+    return ids if len(ids) == count else [*ids, *db.scalars(query.where(documents.c.id < after))][:count]

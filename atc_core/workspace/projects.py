@@ -32,7 +32,7 @@ class Seat:
 
 @dataclass(frozen=True)
 class PoolVersion:
-    """`edition` counts the user's own changes to the pool, and `growth` those that finishing documents made."""
+    """`edition` counts the user's own changes to the pool; `growth`, those from finishing documents."""
 
     edition: int
     growth: int

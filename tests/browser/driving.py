@@ -105,3 +105,9 @@ def download(page, format_title):
     with page.expect_download() as started:
         page.get_by_role("button", name="Download").click()
     return Path(started.value.path()).read_bytes()
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).click()
+    page.wait_for_timeout(300)

@@ -14,7 +14,7 @@ _UNIT_BYTES = {"utf-32-le": 4, "utf-16-le": 2, "utf-8": 1}
 
 
 class Counting:
-    """Converts between a file's offsets and code points. `widths` holds the characters that do not count as one."""
+    """Converts between a file's offsets and code points. `widths` has each character not counted as 1."""
 
     def __init__(self, text: str, widths: dict[str, int] | None = None, description: str = "") -> None:
         self.description = description

@@ -1,0 +1,133 @@
+"""The models and embedders that the user has added. Keys are never among what is stored."""
+
+import threading
+from dataclasses import dataclass, replace
+from datetime import datetime
+from time import perf_counter
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import TypeAdapter
+
+from atc_core.actions.desk import Desk
+from atc_core.clients.openai_server import address_of
+from atc_core.documents.ballots import Price
+from atc_core.documents.document import Document, Span
+from atc_core.documents.settings import Keys, RunSettings
+from atc_core.errors import AtcError
+from atc_core.models import MODELS, kind_of
+from atc_core.selection.pool import Pool
+from atc_core.voting import Ensemble
+from atc_core.workspace.database import get_fact, set_fact
+
+Role = Literal["model", "embedder"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    role: Role
+    name: str
+    server: str = ""
+    price: Price = Price()
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        return self.role, self.name, self.server
+
+    @property
+    def remote(self) -> bool:
+        return self.name.startswith("openai:")
+
+    @property
+    def title(self) -> str:
+        if self.remote:
+            return f"{self.name.removeprefix('openai:')} on {host_of(self.server)}"
+        if self.name in MODELS:
+            return MODELS[self.name].title
+        return self.name.replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+    def applied_to(self, settings: RunSettings) -> RunSettings:
+        server_field = "server" if self.role == "model" else "embedder_server"
+        return settings.model_copy(update={self.role: self.name, server_field: self.server})
+
+
+_CHOICES = TypeAdapter(list[Choice])
+_ALWAYS_THERE = [
+    *(Choice("model", name) for name, kind in MODELS.items() if kind.usage == name),
+    Choice("embedder", RunSettings().embedder),
+]
+
+
+def host_of(server: str) -> str:
+    try:
+        return urlsplit(address_of(server)).netloc.rpartition("@")[2]
+    except AtcError:
+        return "an invalid address"
+
+
+def added(desk: Desk) -> list[Choice]:
+    with desk.workspace.reading() as db:
+        return _CHOICES.validate_python(get_fact(db, "models") or [])
+
+
+def choices(desk: Desk, role: Role) -> list[Choice]:
+    return [choice for choice in (*_ALWAYS_THERE, *added(desk)) if choice.role == role]
+
+
+def chosen(desk: Desk, settings: RunSettings, role: Role) -> Choice:
+    name, server = (
+        (settings.model, settings.server)
+        if role == "model"
+        else (settings.embedder, settings.embedder_server)
+    )
+    wanted = Choice(role, name, server)
+    return next((choice for choice in choices(desk, role) if choice.identity == wanted.identity), wanted)
+
+
+def add(desk: Desk, choice: Choice) -> None:
+    """Adding one again changes its price."""
+    if choice.role == "model":
+        kind_of(choice.name)
+    if choice.name in ("", "openai:"):
+        raise AtcError("Enter the model’s name.")
+    if choice.server:
+        choice = replace(choice, server=address_of(choice.server))
+        if "@" in urlsplit(choice.server).netloc or urlsplit(choice.server).query:
+            raise AtcError("The address is stored, so it must hold no key or password. Use the key field.")
+    if choice.identity not in [known.identity for known in _ALWAYS_THERE]:
+        _replace(desk, choice, [choice])
+
+
+def remove(desk: Desk, choice: Choice) -> None:
+    """Downloaded files stay in the Hugging Face cache, which other programs share."""
+    settings = desk.settings()
+    if chosen(desk, settings, choice.role).identity == choice.identity:
+        desk.save_settings(choices(desk, choice.role)[0].applied_to(settings))
+    _replace(desk, choice, [])
+
+
+def _replace(desk: Desk, old: Choice, new: list[Choice]) -> None:
+    with desk.workspace.writing() as db:
+        others = [
+            c for c in _CHOICES.validate_python(get_fact(db, "models") or []) if c.identity != old.identity
+        ]
+        set_fact(db, "models", _CHOICES.dump_python(others + new))
+
+
+def try_out(desk: Desk, choice: Choice, keys: Keys, cancel: threading.Event) -> str:
+    """Sends one invented sentence, which the time makes new to every cache."""
+    sentence = "every bus stop needs a bench"
+    text = f"{sentence}, I wrote at {datetime.now():%X.%f}."
+    settings = choice.applied_to(RunSettings(k=0, n=1))
+    started = perf_counter()
+    if choice.role == "embedder":
+        from atc_core.selection.embeddings import Embedder
+
+        answer = f"a vector of {len(Embedder.of(settings, keys).encode([text])[0])} numbers"
+    else:
+        document = Document(text, (Span.between(0, len(sentence)),))
+        result = Ensemble(Pool(), desk.scheme, settings, keys).vote(document, cancel)
+        if not result.suggestions[0]:
+            raise AtcError(" ".join(result.reasons))
+        answer = f"the label {result.suggestions[0].label}"
+    return f"It works: it answered a test sentence with {answer} in {perf_counter() - started:.1f} s."

@@ -1,0 +1,67 @@
+"""Starting and watching a run over all unfinished documents."""
+
+import streamlit as st
+
+from atc_core.actions import batches, jobs, model_shelf
+from atc_core.actions.batches import Progress
+from atc_core.actions.jobs import Job
+from atc_core.actions.suggesting import Suggester
+from atc_core.documents.wording import counted
+from atc_core.ui.text import errors_as_messages, say, say_each
+from atc_core.ui.watching import watch
+
+
+def controls(suggester: Suggester) -> None:
+    job = batches.find_batch(suggester)
+    if job and job.running:
+        watch(job, _progress)
+        return
+    if job:
+        _outcome(job, suggester)
+    if not suggester.kind.by_hand and st.button("Suggest for all documents", width="stretch"):
+        _confirm(suggester)
+
+
+def _progress(job: Job) -> tuple[float, str]:
+    progress: Progress = job.value or Progress(0)
+    return progress.done / max(
+        1, progress.total
+    ), f"{progress.done:,} of {counted(progress.total, 'document')}"
+
+
+def _outcome(job: Job, suggester: Suggester) -> None:
+    progress: Progress = job.value or Progress(0)
+    text = (
+        f"{job.error} {progress.done - len(progress.failures):,} of "
+        f"{counted(progress.total, 'document')} got votes."
+    )
+    if suggester.kind.remote:
+        price = model_shelf.chosen(suggester.desk, suggester.settings, "model").price
+        text += f" The server reported {progress.usage.describe(price)}."
+    say("warning" if job.error else "success", text.strip())
+    say_each("warning", "No votes for:", progress.failures)
+    st.button("Dismiss", on_click=jobs.forget, args=[job.key], type="tertiary")
+
+
+@st.dialog("Suggest for all documents")
+def _confirm(suggester: Suggester) -> None:
+    with errors_as_messages():
+        with st.spinner("Counting"):
+            count, usage = batches.plan_batch(suggester)
+        if not count:
+            st.info("Every unfinished document already has votes under these settings.")
+            return
+        st.write(
+            f"{counted(count, 'document')} without votes. You can annotate meanwhile, stop, and resume later."
+        )
+        if suggester.kind.remote:
+            model = model_shelf.chosen(suggester.desk, suggester.settings, "model")
+            say(
+                "warning",
+                f"This sends them, with examples, to {model.title}: about {usage.describe(model.price)}.",
+            )
+        elif suggester.needs_a_click:
+            st.warning("This sends their titles or texts, and the pool’s, to the embedding server.")
+        if st.button("Start", type="primary"):
+            batches.start_batch(suggester)
+            st.rerun()

@@ -1,0 +1,170 @@
+"""The Models page."""
+
+import tomllib
+from dataclasses import replace
+
+import streamlit as st
+
+from atc_core.actions import jobs, model_shelf
+from atc_core.actions.desk import Desk
+from atc_core.actions.jobs import Job
+from atc_core.actions.model_shelf import Choice, Role
+from atc_core.clients import hub
+from atc_core.clients.openai_server import list_models
+from atc_core.documents.ballots import Price
+from atc_core.paths import ASSETS
+from atc_core.ui import mailbox
+from atc_core.ui.api_keys import key_field, typed_keys
+from atc_core.ui.text import errors_as_messages, say
+from atc_core.ui.watching import watch
+
+_ROLES: dict[Role, str] = {"model": "Labelling", "embedder": "Finding similar examples (embeddings)"}
+_ADDRESSES = (
+    "Ollama: `http://localhost:11434/v1` · LM Studio: `http://localhost:1234/v1` · "
+    "llama.cpp: `http://localhost:8080/v1` · vLLM: `http://HOST:8000/v1` · "
+    "Azure: `https://NAME.openai.azure.com/openai/v1`"
+)
+
+
+def render(desk: Desk) -> None:
+    mailbox.deliver_waiting_edits(desk)
+    st.title("Models")
+    st.write(
+        "The built-in committee, the few-shot learner and **Copy and paste** (for any chat window) need no "
+        "set-up. Add a language model here, and the sidebar on Annotate offers it too."
+    )
+    for choice in model_shelf.added(desk):
+        with st.container(border=True), errors_as_messages():
+            _card(desk, choice)
+    st.subheader("Add one")
+    local, server = st.tabs(["On this computer", "On a server"])
+    with local, errors_as_messages():
+        _add_local(desk)
+    with server, errors_as_messages():
+        _add_remote(desk)
+
+
+def _card(desk: Desk, choice: Choice) -> None:
+    key = str(choice.identity)
+    # An embedder is small, and fetches itself when it is first used or tested.
+    missing = choice.role == "model" and not choice.remote and not hub.is_downloaded(choice.name)
+    # A test depends on the key, so its outcome belongs to this session.
+    job = jobs.find(("download", choice.name)) if missing else st.session_state.get(f"test {key}")
+    settings = desk.settings()
+    in_use = model_shelf.chosen(desk, settings, choice.role).identity == choice.identity
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(f"{choice.title}{' (embedder)' * (choice.role == 'embedder')}", width="stretch")
+        busy = bool(job and job.running)
+        if not missing:
+            if st.button("Test", key=f"start test {key}", disabled=busy, help="Sends one invented sentence."):
+                keys = dict(typed_keys())
+                job = st.session_state[f"test {key}"] = jobs.start(
+                    object(), lambda test: model_shelf.try_out(desk, choice, keys, test.cancel)
+                )
+            if st.button("In use" if in_use else "Use", key=f"use {key}", disabled=in_use):
+                desk.save_settings(choice.applied_to(settings))
+                st.rerun()
+        st.button(
+            "Remove", key=f"remove {key}", on_click=model_shelf.remove, args=[desk, choice], disabled=busy
+        )
+    if choice.remote:
+        key_field(choice.server, key)
+    if job and job.running:
+        watch(
+            job, _download_progress if missing else lambda _: (0, "Testing. A local model has to load first.")
+        )
+        return
+    if job and (job.error or not missing):
+        say("warning" if job.error else "success", job.error or job.value)
+    if missing and st.button(
+        f"Download {_megabytes(_download_size(choice.name))}", key=f"get {key}", type="primary"
+    ):
+        jobs.start(("download", choice.name), lambda job: _download(choice.name, job), again=True)
+        st.rerun()
+
+
+def _download(name: str, job: Job) -> None:
+    hub.download(name, lambda done, total: job.report((done, total)), job.cancel)
+
+
+@st.cache_data(ttl=600, show_spinner="Asking for the size")
+def _download_size(name: str) -> int:
+    return hub.download_size(name)
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+
+
+def _download_progress(job: Job) -> tuple[float, str]:
+    done, total = job.value or (0, 0)
+    return done / max(1, total), f"Downloading: {_megabytes(done)} of {_megabytes(total)}"
+
+
+def _add_local(desk: Desk) -> None:
+    st.caption(
+        "No text leaves this computer. These are suggestions on their merits; none was run with this app."
+    )
+    for model in tomllib.loads((ASSETS / "recommended_models.toml").read_text("utf-8"))["models"]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{model['memory']} of memory** · {model['about']}", width="stretch")
+            st.button(
+                "Add",
+                key=model["name"],
+                on_click=model_shelf.add,
+                args=[desk, Choice("model", model["name"])],
+            )
+    if not hub.llama_cpp_installed():
+        st.info(f"The 4-bit (GGUF) models need one extra, installed once: `{hub.INSTALL_LLAMA_CPP}`")
+    with st.form("local"):
+        name = st.text_input(
+            "Or any other: a .gguf file, a model’s folder, or its name on Hugging Face",
+            placeholder="OWNER/MODEL, or OWNER/REPOSITORY/FILE.gguf",
+        )
+        role = st.radio("It is for", _ROLES, format_func=_ROLES.__getitem__, horizontal=True)
+        if st.form_submit_button("Add this model"):
+            # A path copied in a file manager comes in quotation marks.
+            name = name.strip().strip("\"'").removeprefix("gguf:").removeprefix("hf:")
+            prefix = (
+                "" if role == "embedder" or not name else "gguf:" if name.lower().endswith(".gguf") else "hf:"
+            )
+            model_shelf.add(desk, Choice(role, prefix + name))
+            st.rerun()
+
+
+def _add_remote(desk: Desk) -> None:
+    st.caption("Any OpenAI-compatible server. It gets your texts and the examples, but only when you click.")
+    left, right = st.columns(2)
+    server = (
+        left.text_input("Address", placeholder=f"Leave empty for {model_shelf.host_of('')}")
+        .strip()
+        .rstrip("/")
+    )
+    with right:
+        key_field(server, "new")
+    st.caption(_ADDRESSES)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        asked = st.button("List its models")
+        field = st.container()
+    listed = st.session_state.setdefault("listed models", {})
+    if asked:
+        with errors_as_messages(), st.spinner("Asking the server"):
+            listed[server] = list_models(server, typed_keys().get(server, ""))
+    name = field.selectbox(
+        f"Model ({len(listed[server])} listed)" if server in listed else "Model",
+        listed.get(server, []),
+        index=None,
+        accept_new_options=True,
+        placeholder="Choose one, or type any id",
+    )
+    role = st.radio("It is for", _ROLES, format_func=_ROLES.__getitem__, horizontal=True)
+    choice = Choice(role, f"openai:{(name or '').strip()}", server)
+    if role == "model":
+        left, right = st.columns(2)
+        prompt = left.number_input("Price of a million input tokens (optional)", 0.0, format="%g")
+        choice = replace(
+            choice, price=Price(prompt, right.number_input("Of a million output tokens", 0.0, format="%g"))
+        )
+    if st.button("Add this server’s model", type="primary"):
+        model_shelf.add(desk, choice)
+        st.rerun()
