@@ -1,13 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LLAMA_CPP := $(shell grep -o 'llama-cpp-python[^"]*' requirements.txt)
+# Outlives the checkout: the compiled wheel, the test GGUF and llama.cpp's server.
+TEST_CACHE = $$($(BIN)/python -c 'from tests.real_models.smollm import CACHE; print(CACHE)')
 
-.PHONY: run test lint
+.PHONY: run test test-models lint llama-server
 
 run: .venv/installed
 	$(BIN)/atc app
 
 test: .venv/dev-installed
 	$(BIN)/pytest
+
+test-models: .venv/models-installed
+	$(BIN)/pytest -m real_models tests/real_models
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .
@@ -23,3 +29,16 @@ lint: .venv/dev-installed
 .venv/dev-installed: .venv/installed
 	$(BIN)/pip install -e ".[dev]"
 	touch $@
+
+# The wheel is not tuned to this processor, since a CI cache may move to another.
+.venv/models-installed: .venv/dev-installed
+	wheels="$(TEST_CACHE)/wheels" && mkdir -p "$$wheels" \
+	&& CMAKE_ARGS="-DGGML_NATIVE=OFF $$CMAKE_ARGS" \
+		$(BIN)/pip wheel --no-deps --prefer-binary --find-links "$$wheels" --wheel-dir "$$wheels" "$(LLAMA_CPP)" \
+	&& $(BIN)/pip install --prefer-binary --find-links "$$wheels" "$(LLAMA_CPP)" gguf
+	touch $@
+
+# Without it, `make test-models` skips the tests of a real server, and fails in CI.
+llama-server: .venv/dev-installed
+	prefix="$(TEST_CACHE)/llama.cpp"; command -v llama-server || test -x "$$prefix/bin/llama-server" \
+	|| micromamba create --yes --quiet --prefix "$$prefix" --channel conda-forge "llama.cpp=*=cpu*"

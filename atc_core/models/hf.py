@@ -19,8 +19,10 @@ class Transformers:
     def __init__(self, folder: Path) -> None:
         import torch
         from loky import cpu_count
-        from transformers import AutoModelForCausalLM, AutoTokenizer
+        from transformers import AutoModelForCausalLM, AutoTokenizer, logging
 
+        # A progress bar makes a semaphore, which Python would report as leaked when the worker ends.
+        logging.disable_progress_bar()
         torch.set_num_threads(cpu_count())
         torch.set_grad_enabled(False)
         safely = {"local_files_only": True, "trust_remote_code": False}

@@ -35,11 +35,11 @@ class Source:
 class Worker:
     def __init__(self, source: Source) -> None:
         # Unlike multiprocessing, loky does not run the main script again.
-        from loky.backend import get_context
+        from loky.backend.process import LokyProcess
 
         self.source = source
         self._line, theirs = Pipe()
-        self.process = get_context("loky").Process(target=_serve, args=(theirs, source), daemon=True)
+        self.process = LokyProcess(target=_serve, args=(theirs, source), daemon=True)
         self.process.start()
         theirs.close()
 
