@@ -55,7 +55,7 @@ def test_probabilities_are_those_of_constrained_decoding(labels, can_rewind):
     answer = decoder.answer(SHORT, labels)
     quoted = {label: json.dumps(label, ensure_ascii=False).encode() for label in labels}
     for number, vote in enumerate(answer.votes, 1):
-        reply_so_far = re.match(rf'.*"AC{number}": ', answer.exchange.reply)[0]
+        reply_so_far = re.match(rf'.*"AC{number}":', answer.exchange.reply)[0]
         start = decoder.chat_tokens(SHORT.text) + list(reply_so_far.encode())
         expected = {label: constrained_probability(start, quoted[label], quoted.values()) for label in labels}
         assert vote.probabilities == pytest.approx(expected)
@@ -73,6 +73,12 @@ def test_the_exchange_holds_a_reply_that_reads_back_and_its_token_counts():
     assert exchange.prompt == SHORT.text
     assert exchange.prompt_tokens == 2 + len(f"user\n{SHORT.text}model\n")
     assert exchange.reply_tokens == len(exchange.reply)
+
+
+def test_compact_examples_spend_no_tokens_on_numbers_unless_features_refer_to_them():
+    assert "<AC" not in prompts(1)[0].demonstrations[0]
+    assert prompts(1)[0].demonstrations[0].count("</>") == len(EXAMPLES[0].labels)
+    assert f"<AC1: {EXAMPLES[0].labels[0]}>" in prompts(1, fts=True)[0].demonstrations[0]
 
 
 def test_text_never_becomes_a_special_token():

@@ -71,7 +71,7 @@ class Decoder:
         chosen: dict[str, str] = {}
         for name in map(component_name, prompt.asks):
             # Each label with what closes it, so that none is the start of another.
-            ending = "}" if len(votes) + 1 == len(prompt.asks) else ","
+            ending = "}" if len(votes) + 1 == len(prompt.asks) else ',"'
             replies = {label: _reply(chosen | {name: label})[:-1] + ending for label in labels}
             shares = self._shares({label: chat + self.reply_tokens(text) for label, text in replies.items()})
             votes.append(Vote.most_probable({label: shares[label] for label in labels}))
@@ -138,7 +138,7 @@ def _around_message(engine: Engine) -> tuple[str, str]:
 
 
 def _reply(labels: dict[str, str]) -> str:
-    return json.dumps(labels, ensure_ascii=False)
+    return json.dumps(labels, ensure_ascii=False, separators=(",", ":"))
 
 
 def _common_length(one: Tokens, other: Tokens) -> int:

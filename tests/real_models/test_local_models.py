@@ -49,9 +49,9 @@ def plain_probabilities(folder, prompt, reply, labels):
     model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.float32).requires_grad_(False)
     messages = [{"role": "user", "content": prompt.text}]
     chat = tokenizer.apply_chat_template(messages, add_generation_prompt=True, tokenize=False)
-    for opening in re.finditer(r'"AC\d+": "', reply):
+    for opening in re.finditer(r'"AC\d+":"', reply):
         start = chat + reply[: opening.end()]
-        ending = '"}' if reply.count('"', opening.end()) == 1 else '",'
+        ending = '"}' if reply.count('"', opening.end()) == 1 else '","'
         sequences = {label: tokenizer.encode(start + label + ending) for label in labels}
         first = len(tokenizer.encode(start))
         chances = dict.fromkeys(labels, 1.0)
