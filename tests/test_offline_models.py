@@ -16,7 +16,7 @@ from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.scheme import Label, LabelScheme
 from atc_core.documents.settings import RunSettings
 from atc_core.errors import AtcError, Cancelled
-from atc_core.models import members
+from atc_core.models import fitting
 from atc_core.paths import APP_FOLDER
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble
@@ -32,14 +32,14 @@ def essays(scheme):
 @pytest.fixture
 def fits(monkeypatch):
     """Starts with nothing in memory, and lists the numbers of the members that get fitted."""
-    numbers, fit_in_worker = [], members._fit_in_worker
+    numbers, fit_in_worker = [], fitting._fit_in_worker
 
     def record(member):
         numbers.append(member.number)
         return fit_in_worker(member)
 
-    monkeypatch.setattr(members, "_known", OrderedDict())
-    monkeypatch.setattr(members, "_fit_in_worker", record)
+    monkeypatch.setattr(fitting, "_known", OrderedDict())
+    monkeypatch.setattr(fitting, "_fit_in_worker", record)
     return numbers
 
 
@@ -190,7 +190,7 @@ def test_members_are_fitted_once_and_then_found_in_memory_or_on_disk(fits, essay
     voters = ensemble(essays[1:8], scheme, n=3)
     with ThreadPoolExecutor() as threads:
         results = list(threads.map(voters.vote, [essays[0].document] * 4))
-    members._known.clear()
+    fitting._known.clear()
     results.append(voters.vote(essays[0].document))
     assert sorted(fits) == [1, 2, 3]
     assert all(result == results[0] for result in results)
@@ -206,11 +206,11 @@ def test_prepare_fits_ahead(fits, essays, scheme):
 
 
 def test_both_caches_are_bounded(fits, essays, scheme, home, monkeypatch):
-    monkeypatch.setattr(members, "KEPT_IN_MEMORY", 6)
-    monkeypatch.setattr(members, "KEPT_ON_DISK", 7)
+    monkeypatch.setattr(fitting, "KEPT_IN_MEMORY", 6)
+    monkeypatch.setattr(fitting, "KEPT_ON_DISK", 7)
     for seed in range(5):
         ensemble(essays[1:4], scheme, n=2, seed=seed).vote(essays[0].document)
-    assert len(members._known) == 6
+    assert len(fitting._known) == 6
     assert len(list((home / "cache" / "committee").iterdir())) == 7
 
 
@@ -218,7 +218,7 @@ def test_a_failed_fit_is_explained_and_tried_again(fits, essays, scheme, monkeyp
     voters, failed = ensemble(essays[1:4], scheme), Future()
     failed.set_exception(BrokenExecutor())
     with monkeypatch.context() as patch, pytest.raises(AtcError, match="try again"):
-        patch.setattr(members, "_fit_in_worker", lambda _: failed)
+        patch.setattr(fitting, "_fit_in_worker", lambda _: failed)
         voters.vote(essays[0].document)
     assert_complete(voters.vote(essays[0].document), scheme)
 
@@ -235,7 +235,7 @@ def test_cancelling_stops_the_remaining_rounds(model, fits, essays, scheme):
     with pytest.raises(Cancelled):
         ensemble(essays[1:12], scheme, model, n=20).vote(essays[0].document, cancel, cancel_after_one)
     assert counts == [0, 1]
-    assert len(fits) <= members.WORKERS
+    assert len(fits) <= fitting.WORKERS
 
 
 def test_a_few_shot_round_depends_on_its_demonstrations_alone(essays, scheme):

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from atc_core.documents.ballots import Ballot
 from atc_core.models.base import Model, Task
-from atc_core.models.members import Member, fitted
+from atc_core.models.fitting import fitted
+from atc_core.models.members import Member
 from atc_core.selection.pool import Pool
 
 
@@ -19,8 +20,8 @@ class Committee(Model):
 
     def vote(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
         members = [self._member(task.pool, round_.number) for round_ in task.rounds]
-        for member, crf in fitted(members, cancel):
-            yield Ballot(member.number, crf.votes(task.document))
+        for index, crf in fitted(members, cancel):
+            yield Ballot(members[index].number, crf.votes(task.document))
 
     def _member(self, pool: Pool, number: int) -> Member:
         return Member(self.scheme, pool, self.settings.seed, number)
