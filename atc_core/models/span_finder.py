@@ -5,37 +5,46 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from atc_core.documents.document import Span, digest
+from atc_core.documents.document import Document, Span, digest
+from atc_core.documents.layout import find_blocks
 from atc_core.documents.scheme import LabelScheme
 from atc_core.errors import Cancelled
 from atc_core.models.fitting import Fit, fitted
-from atc_core.models.token_crf import PARAMETERS, TokenCrf, fit
-from atc_core.models.token_features import describe_tokens
+from atc_core.models.span_crf import SpanCrf, fit
+from atc_core.models.span_text import read_paragraphs
 from atc_core.selection.pool import Pool
 
-# Raise this with any change to the tokens, features or states, or stored models will be misread.
-VERSION = 1
+# Raise this with any change to the words, habits, features or fitting, or stored models will be misread.
+VERSION = 2
 
 
 def find_spans(text: str, pool: Pool, scheme: LabelScheme, cancel: threading.Event) -> tuple[Span, ...]:
-    """Unbroken spans in text order, each within a paragraph. `pool` must not hold `text` itself."""
-    crfs = [crf for _, crf in fitted([_Finder(pool, scheme.first_line_is_title)], cancel)]
+    """Unbroken spans in text order, each within a paragraph. Nothing is learned from `text` or a copy."""
+    crf = _fitted_on(pool.training_set_for(Document(text)), scheme, cancel)
     spans: list[Span] = []
-    for sentences in describe_tokens(text, scheme.first_line_is_title):
+    for paragraph in read_paragraphs(text, scheme.first_line_is_title):
         if cancel.is_set():
             raise Cancelled
-        spans += crfs[0].spans(sentences)
+        if crf:
+            spans += map(paragraph.span, crf.runs(paragraph))
     return tuple(spans)
 
 
 def prepare_span_finder(pool: Pool, scheme: LabelScheme) -> None:
     """Fits ahead, so that `find_spans` answers at once."""
-    if pool:
-        find_spans("", pool, scheme, threading.Event())
+    _fitted_on(pool, scheme, threading.Event())
+
+
+def _fitted_on(pool: Pool, scheme: LabelScheme, cancel: threading.Event) -> SpanCrf | None:
+    """None if there is nothing to learn from, or after `cancel`."""
+    title = scheme.first_line_is_title
+    if not any(find_blocks(example.document.text, title)[1] for example in pool.examples):
+        return None
+    return next((crf for _, crf in fitted([_Finder(pool, title)], cancel)), None)
 
 
 @dataclass(frozen=True)
-class _Finder(Fit[TokenCrf]):
+class _Finder(Fit[SpanCrf]):
     kind = "span-finder"
 
     pool: Pool
@@ -43,10 +52,10 @@ class _Finder(Fit[TokenCrf]):
 
     @cached_property
     def key(self) -> str:
-        return digest(self.kind, VERSION, PARAMETERS, self.first_line_is_title, self.pool.key)
+        return digest(self.kind, VERSION, self.first_line_is_title, self.pool.key)
 
     def job(self) -> Callable[[], bytes]:
         return partial(fit, [example.document for example in self.pool.examples], self.first_line_is_title)
 
-    def load(self, model: bytes) -> TokenCrf:
-        return TokenCrf(model)
+    def load(self, model: bytes) -> SpanCrf:
+        return SpanCrf.load(model)
