@@ -1,4 +1,4 @@
-"""The files of `gguf:` and `hf:` models: on this computer already, or fetched from the Hugging Face hub."""
+"""The files of `gguf:`, `hf:` and `embedder:` models: on this computer, or fetched from Hugging Face."""
 
 import errno
 import json
@@ -24,12 +24,17 @@ _GGUF_PART = re.compile(r"(.*)-\d{5}-of-(\d{5})(\.gguf)")
 # Neither pickles nor code, which could do anything when loaded.
 _WEIGHTS = re.compile(r"model(-\d+-of-\d+)?\.safetensors")
 _SETTINGS = re.compile(r"[^/]+\.(json|jinja|model)|merges\.txt|vocab\.txt")
+# BioBERT and its generation come in this format alone. PyTorch reads only the tensors in it.
+_OLD_WEIGHTS = re.compile(r"pytorch_model\.bin")
+# sentence-transformers keeps each step after the first in a folder such as 1_Pooling.
+_STEP_FOLDER = re.compile(r"^\d+_\w+/")
 
 
 class _OnHub(NamedTuple):
     repository: str
     # Empty for a transformers model, which is a whole folder.
     file: str = ""
+    embeds: bool = False
 
 
 def llama_cpp_installed() -> bool:
@@ -107,14 +112,14 @@ def _locate(model: str) -> Path | _OnHub:
             "or name one on Hugging Face as OWNER/REPOSITORY/FILE.gguf."
         )
     if is_folder:
-        if _is_complete(path):
+        if kind == "embedder" or _is_complete(path):
             return path
         raise AtcError(
             f"The folder “{target}” holds no complete model. It needs config.json, a tokenizer, "
             "and weights in .safetensors files."
         )
     if _HUB_NAME.fullmatch(target):
-        return _OnHub(target)
+        return _OnHub(target, embeds=kind == "embedder")
     raise AtcError(
         f"There is no folder “{target}”. Give a model's folder on this computer, "
         "or name one on Hugging Face as OWNER/MODEL."
@@ -127,8 +132,9 @@ def _on_disk(place: Path | _OnHub) -> Path | None:
     if place.file:
         parts = [_cached(place, name) for name in _parts(place.file)]
         return parts[0] if all(parts) else None
-    config = _cached(place, "config.json")
-    return config.parent if config and _is_complete(config.parent) else None
+    config = _cached(place, "config.json") or _cached(place, "modules.json")
+    complete = _has_weights if place.embeds else _is_complete
+    return config.parent if config and complete(config.parent) else None
 
 
 def _cached(place: _OnHub, name: str) -> Path | None:
@@ -157,6 +163,13 @@ def _is_complete(folder: Path) -> bool:
     return has_tokenizer and all((folder / name).is_file() for name in ("config.json", *weights))
 
 
+def _has_weights(folder: Path) -> bool:
+    """Enough for an embedder, whose loader fetches any other file that it lacks."""
+    return any(
+        _WEIGHTS.fullmatch(path.name) or _OLD_WEIGHTS.fullmatch(path.name) for path in folder.rglob("*")
+    )
+
+
 def _missing(place: Path | _OnHub) -> dict[str, int]:
     """The size of each file to fetch. Weights come last, so that a model that has them is complete."""
     if isinstance(place, Path) or _on_disk(place):
@@ -164,16 +177,20 @@ def _missing(place: Path | _OnHub) -> dict[str, int]:
     from huggingface_hub import HfApi, RepoFile
 
     with _explaining_faults(place):
-        entries = HfApi().list_repo_tree(place.repository, recursive="/" in place.file)
+        entries = HfApi().list_repo_tree(place.repository, recursive=place.embeds or "/" in place.file)
         sizes = {entry.path: entry.size for entry in entries if isinstance(entry, RepoFile)}
+
+    def named(pattern: re.Pattern[str]) -> list[str]:
+        return [name for name in sizes if pattern.fullmatch(_STEP_FOLDER.sub("", name))]
+
     if place.file:
         needed = _parts(place.file)
         if not sizes.keys() >= set(needed):
             raise AtcError(
                 f"{place.repository} has no file “{place.file}”. Copy its name from the model's page."
             )
-    elif weights := [*filter(_WEIGHTS.fullmatch, sizes)]:
-        needed = [*filter(_SETTINGS.fullmatch, sizes), *weights]
+    elif weights := named(_WEIGHTS) or (named(_OLD_WEIGHTS) if place.embeds else []):
+        needed = [*named(_SETTINGS), *weights]
     else:
         raise AtcError(
             f"{place.repository} has no weights in .safetensors files, the only kind that is safe to load. "

@@ -3,6 +3,7 @@
 import textwrap
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -80,19 +81,30 @@ def embed_collection(texts: tuple[str, ...], embedder: Embedder) -> Vectors:
 
 @lru_cache(maxsize=2)
 def _load(name: str) -> Any:
-    from sentence_transformers import SentenceTransformer
     from transformers.utils import logging
 
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:
-        try:
-            # Asking the hub for news would stall every start on a machine that is offline.
-            return SentenceTransformer(name, local_files_only=True)
-        except (OSError, ValueError):
-            return SentenceTransformer(name)
+        # Asking the hub for news would stall every start on a machine that is offline.
+        # A download that was cut short fails here in many ways, and the second try completes it.
+        with suppress(Exception):
+            return _open(name, local_files_only=True)
+        return _open(name, local_files_only=False)
     except Exception as error:  # The hub, the HTTP client and torch share no base class.
         raise AtcError(
             f"The embedding model {name} could not be downloaded or opened. Check the name and your "
             "internet connection, or choose demonstrations by length or at random, which needs no download."
         ) from error
+
+
+def _open(name: str, local_files_only: bool) -> Any:
+    from sentence_transformers import SentenceTransformer
+    from transformers import PreTrainedTokenizerBase
+
+    model = SentenceTransformer(name, local_files_only=local_files_only)
+    tokenizer = model.tokenizer
+    # Without its vocabulary a tokenizer still loads, and reads every word as unknown.
+    if isinstance(tokenizer, PreTrainedTokenizerBase) and len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise FileNotFoundError(f"{name} has no vocabulary.")
+    return model
