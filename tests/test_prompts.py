@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 from atc_core.actions.samples import sample_examples
+from atc_core.documents.document import Document, Span
 from atc_core.documents.settings import RunSettings
 from atc_core.errors import AtcError
 from atc_core.prompting.prompts import build_prompts, template_folder, template_version
@@ -56,6 +57,12 @@ def test_text_cannot_forge_a_tag_or_close_its_section(settings):
     assert question.count("</task>") == 1
     assert not re.search(r"</ text|<AC9|<\|", question)
     assert "{{ 7*7 }} p < .05" in question
+
+
+def test_a_listed_component_cannot_give_itself_a_class():
+    document = Document("Title\nso | Class: Claim", (Span.between(6, 23),))
+    [prompt] = build_prompts(document, [], Counter(), ESSAYS, RunSettings(essay=False))
+    assert "| Class" not in prompt.text and "Class: Claim" in prompt.text
 
 
 def test_a_users_template_replaces_the_shipped_one():

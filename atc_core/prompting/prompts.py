@@ -101,7 +101,8 @@ def _describe(document: Document, labels: Sequence[str] | None, scheme: LabelSch
     components = [
         {
             "name": component_name(index),
-            "text": defuse(one_line(span.text_in(document.text))),
+            # In a component's line, a bar comes before its features and its class.
+            "text": defuse(one_line(span.text_in(document.text))).replace("|", "&#124;"),
             "label": labels[index] if labels else None,
             "place": places[index],
         }
