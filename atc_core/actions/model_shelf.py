@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import TypeAdapter
 
 from atc_core.actions.desk import Desk
+from atc_core.clients import hub
 from atc_core.clients.openai_server import address_of
 from atc_core.documents.ballots import Price
 from atc_core.documents.document import Document, Span
@@ -37,6 +38,16 @@ class Choice:
     @property
     def remote(self) -> bool:
         return self.name.startswith("openai:")
+
+    @property
+    def files(self) -> str:
+        """Its name for `hub`."""
+        return self.name if self.role == "model" else f"embedder:{self.name}"
+
+    @property
+    def ready(self) -> bool:
+        """Choosing it starts no large download. The default embedder is small, and fetches itself."""
+        return self.remote or self in _ALWAYS_THERE or hub.is_downloaded(self.files)
 
     @property
     def title(self) -> str:

@@ -94,7 +94,7 @@ def _prompts(inspection: Inspection, suggester: Suggester, work: Work) -> None:
         exchange = exchanges[asked - 1]
         examples = ", ".join(map(str, inspection.result.rounds[number - 1])) or "none"
         st.caption(f"{_tokens(exchange)} · examples in this order: {examples}")
-    st.code(
+    st.container(key="prompt-to-copy" if suggester.kind.by_hand else "prompt").code(
         exchange.prompt,
         language=None,
         wrap_lines=True,
@@ -147,9 +147,7 @@ def _demonstrations(inspection: Inspection, suggester: Suggester) -> None:
     st.caption(
         f"{chosen}. Each round draws {len(result.rounds[0])} of them. Click one to read it with its labels."
     )
-    rows = [
-        "<header><span>No.</span><span>Document</span><span>Similarity</span><span>Drawn in rounds</span></header>"
-    ]
+    rows = [f"<header>{_row(('No.', 'Document', 'Similarity', 'Drawn in rounds'))}</header>"]
     for rank, (neighbour, example) in enumerate(zip(result.neighbours, inspection.examples, strict=True), 1):
         title = title_of(example.document.text, scheme.first_line_is_title)[:120] if example else ""
         drawn = " ".join(str(number) for number, ranks in enumerate(result.rounds, 1) if rank in ranks)
@@ -165,7 +163,9 @@ def _demonstrations(inspection: Inspection, suggester: Suggester) -> None:
             if example
             else "<p>It has since left the pool.</p>"
         )
-        rows.append(
-            f"<details><summary>{''.join(f'<span>{cell}</span>' for cell in cells)}</summary>{text}</details>"
-        )
+        rows.append(f"<details><summary>{_row(cells)}</summary>{text}</details>")
     st.html(f'<div class="atc-neighbours">{"".join(rows)}</div>')
+
+
+def _row(cells: tuple[object, ...]) -> str:
+    return "".join(f"<span>{cell}</span>" for cell in cells)

@@ -46,10 +46,9 @@ def render(desk: Desk) -> None:
 
 def _card(desk: Desk, choice: Choice) -> None:
     key = str(choice.identity)
-    # An embedder is small, and fetches itself when it is first used or tested.
-    missing = choice.role == "model" and not choice.remote and not hub.is_downloaded(choice.name)
+    missing = not choice.ready
     # A test depends on the key, so its outcome belongs to this session.
-    job = jobs.find(("download", choice.name)) if missing else st.session_state.get(f"test {key}")
+    job = jobs.find(("download", choice.files)) if missing else st.session_state.get(f"test {key}")
     settings = desk.settings()
     in_use = model_shelf.chosen(desk, settings, choice.role).identity == choice.identity
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -58,9 +57,10 @@ def _card(desk: Desk, choice: Choice) -> None:
         if not missing:
             if st.button("Test", key=f"start test {key}", disabled=busy, help="Sends one invented sentence."):
                 keys = dict(typed_keys())
-                job = st.session_state[f"test {key}"] = jobs.start(
+                st.session_state[f"test {key}"] = jobs.start(
                     object(), lambda test: model_shelf.try_out(desk, choice, keys, test.cancel)
                 )
+                st.rerun()
             if st.button("In use" if in_use else "Use", key=f"use {key}", disabled=in_use):
                 desk.save_settings(choice.applied_to(settings))
                 st.rerun()
@@ -77,9 +77,9 @@ def _card(desk: Desk, choice: Choice) -> None:
     if job and (job.error or not missing):
         say("warning" if job.error else "success", job.error or job.value)
     if missing and st.button(
-        f"Download {_megabytes(_download_size(choice.name))}", key=f"get {key}", type="primary"
+        f"Download {_megabytes(_download_size(choice.files))}", key=f"get {key}", type="primary"
     ):
-        jobs.start(("download", choice.name), lambda job: _download(choice.name, job), again=True)
+        jobs.start(("download", choice.files), lambda job: _download(choice.files, job), again=True)
         st.rerun()
 
 
@@ -101,6 +101,13 @@ def _download_progress(job: Job) -> tuple[float, str]:
     return done / max(1, total), f"Downloading: {_megabytes(done)} of {_megabytes(total)}"
 
 
+def _add(desk: Desk, choice: Choice) -> None:
+    model_shelf.add(desk, choice)
+    # Its card may be scrolled out of sight.
+    st.toast("Added to the list at the top of this page.")
+    st.rerun()
+
+
 def _add_local(desk: Desk) -> None:
     st.caption(
         "No text leaves this computer. These are suggestions on their merits; none was run with this app."
@@ -108,12 +115,8 @@ def _add_local(desk: Desk) -> None:
     for model in tomllib.loads((ASSETS / "recommended_models.toml").read_text("utf-8"))["models"]:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{model['memory']} of memory** · {model['about']}", width="stretch")
-            st.button(
-                "Add",
-                key=model["name"],
-                on_click=model_shelf.add,
-                args=[desk, Choice("model", model["name"])],
-            )
+            if st.button("Add", key=model["name"]):
+                _add(desk, Choice("model", model["name"]))
     if not hub.llama_cpp_installed():
         st.info(f"The 4-bit (GGUF) models need one extra, installed once: `{hub.INSTALL_LLAMA_CPP}`")
     with st.form("local"):
@@ -128,8 +131,7 @@ def _add_local(desk: Desk) -> None:
             prefix = (
                 "" if role == "embedder" or not name else "gguf:" if name.lower().endswith(".gguf") else "hf:"
             )
-            model_shelf.add(desk, Choice(role, prefix + name))
-            st.rerun()
+            _add(desk, Choice(role, prefix + name))
 
 
 def _add_remote(desk: Desk) -> None:
@@ -166,5 +168,4 @@ def _add_remote(desk: Desk) -> None:
             choice, price=Price(prompt, right.number_input("Of a million output tokens", 0.0, format="%g"))
         )
     if st.button("Add this server’s model", type="primary"):
-        model_shelf.add(desk, choice)
-        st.rerun()
+        _add(desk, choice)

@@ -11,6 +11,7 @@ from atc_core.actions.model_shelf import Role
 from atc_core.actions.suggesting import Suggester
 from atc_core.documents.presets import presets
 from atc_core.documents.settings import MAX_DEMONSTRATIONS, MAX_ROUNDS, RunSettings
+from atc_core.documents.wording import counted
 from atc_core.models import kind_of
 from atc_core.selection.selectors import SELECTORS
 from atc_core.ui import batch
@@ -70,7 +71,9 @@ def model_settings(desk: Desk) -> None:
 
 def _choose(desk: Desk, settings: RunSettings, role: Role) -> None:
     current = model_shelf.chosen(desk, settings, role)
-    options = {str(choice.identity): choice for choice in (*model_shelf.choices(desk, role), current)}
+    known = model_shelf.choices(desk, role)
+    ready = [choice for choice in known if choice.ready]
+    options = {str(choice.identity): choice for choice in (*ready, current)}
     st.selectbox(
         role.capitalize(),
         options,
@@ -79,6 +82,8 @@ def _choose(desk: Desk, settings: RunSettings, role: Role) -> None:
     )
     if current.remote:
         key_field(current.server, role)
+    if waiting := len(known) - len(ready):
+        st.caption(f"{counted(waiting, f'added {role}')} not downloaded yet: see Models.")
 
 
 def _choose_preset(desk: Desk, settings: RunSettings) -> None:

@@ -57,6 +57,12 @@ def test_copy_and_paste(page):
     choose(page, "Demonstrations", "Random")
     choose(page, "Model", "Copy and paste")
     page.get_by_role("button", name="Open round 1").click()
+    prompt = page.get_by_test_id("stCode")
+    copy = prompt.get_by_role("button", name="Copy to clipboard")
+    expect(copy).to_be_visible()
+    assert copy.evaluate("button => button.checkVisibility({opacityProperty: true})")
+    prompt.locator("pre").click()
+    assert page.evaluate("getSelection().toString()").strip() == prompt.locator("code").inner_text().strip()
     reply = {f"AC{number + 1}": "Claim" for number in range(components(page).count())}
     page.get_by_label("paste the reply here").fill(json.dumps(reply))
     page.get_by_role("button", name="Count this reply").click()
@@ -65,3 +71,20 @@ def test_copy_and_paste(page):
     wait_for_votes(page)
     expect(page.get_by_text("4 to go")).to_be_visible()
     assert set(shown(page)) == {"Claim"}
+
+
+def test_the_sidebar_offers_a_model_only_once_its_file_is_there(page, tmp_path):
+    go_to(page, "Models")
+    page.get_by_label("Or any other").fill(f'"{tmp_path / "mine.gguf"}"')
+    page.get_by_role("button", name="Add this model").click()
+    expect(page.get_by_text("Added to the list")).to_be_visible()
+    expect(page.get_by_text("There is no file")).to_be_visible()
+    go_to(page, "Annotate")
+    expect(page.get_by_text("1 added model not downloaded yet")).to_be_visible()
+    page.get_by_role("combobox", name="Model").click()
+    expect(page.get_by_role("option", name="Copy and paste")).to_be_visible()
+    expect(page.get_by_role("option", name="mine.gguf")).to_have_count(0)
+    (tmp_path / "mine.gguf").touch()
+    page.reload()
+    page.get_by_role("combobox", name="Model").click()
+    expect(page.get_by_role("option", name="mine.gguf")).to_be_visible()
