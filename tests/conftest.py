@@ -3,7 +3,7 @@ import sys
 import pytest
 from hypothesis import settings
 
-from atc_core.actions.desk import open_desk
+from atc_core.actions.projects import open_desk
 from atc_core.cli import main
 from atc_core.documents.scheme import load_scheme
 

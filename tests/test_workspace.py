@@ -8,9 +8,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from atc_core.actions import editing, pooling
-from atc_core.actions.desk import open_desk
 from atc_core.actions.exporting import export
 from atc_core.actions.importing import delete_documents, import_documents, likely_purpose
+from atc_core.actions.projects import open_desk
 from atc_core.actions.samples import sample_documents
 from atc_core.actions.suggesting import Suggester
 from atc_core.documents.settings import RunSettings

@@ -2,23 +2,30 @@
 import { h, refill } from "./dom.js";
 import { Outbox } from "./outbox.js";
 import { withPending } from "./pending.js";
-import { Essay } from "./essay.js";
+import { Edits } from "./edits.js";
+import { Essay, attributeWords } from "./essay.js";
+import { Selector } from "./selector.js";
+import { ArgumentMap } from "./map.js";
 import { Panel } from "./panel.js";
 import { Toolbar } from "./toolbar.js";
-import { actionFor, keyHints } from "./keys.js";
+import { actionFor, keyHints, keyList } from "./keys.js";
 
 const NO_LABEL = { name: "", display: "No label", colour: "#6b7280" };
 
 class Editor {
   constructor(host, scope) {
     this.outbox = new Outbox(scope, () => this.paint());
+    this.edits = new Edits(this);
     this.toolbar = new Toolbar(this);
     this.essay = new Essay(this);
+    this.selector = new Selector(this.essay);
+    this.map = new ArgumentMap(this);
     this.panel = new Panel(this);
     this.hints = h("div", { class: "hints muted" });
+    this.help = h("dialog", { class: "help", "aria-label": "Keys" });
     this.spoken = h("div", { class: "spoken", "aria-live": "polite" });
-    this.body = h("div", { class: "body" }, h("div", {}, this.essay.element, this.hints), this.panel.element);
-    this.element = h("div", { class: "editor" }, this.toolbar.element, this.body, this.spoken);
+    this.body = h("div", { class: "body" }, h("div", {}, this.essay.element, this.map.element, this.hints), this.panel.element);
+    this.element = h("div", { class: "editor" }, this.toolbar.element, this.body, this.toolbar.alerts, this.help, this.spoken);
     host.append(this.element);
     // Keys pressed while the next document is still on its way are meant for that document.
     this.held = [];
@@ -26,6 +33,7 @@ class Editor {
     const options = { capture: true, signal: this.listening.signal };
     addEventListener("keydown", (event) => this.onKey(event), options);
     addEventListener("pointerdown", () => (this.tabbed = false), options);
+    document.addEventListener("selectionchange", () => this.readSelection(), options);
   }
 
   close() {
@@ -35,22 +43,24 @@ class Editor {
   }
 
   receive(component) {
+    const asked = component.data.focus !== this.data?.focus && component.data.focus;
     this.data = component.data;
     this.outbox.receive(component);
     if (this.data.refusal) this.complaint = this.data.refusal;
     this.paint();
-    while (this.held.length && !this.loading) this.held.shift()(this);
+    if (asked) this.focus(asked);
+    while (this.held.length && !this.loading) actionFor(this.held.shift(), this)?.();
   }
 
   onKey(event) {
     if (event.key === "Tab") this.tabbed = true;
-    const action = this.showsText && actionFor(event, this);
+    const action = this.showsBody && actionFor(event, this);
     if (!action) return;
     event.preventDefault();
     event.stopImmediatePropagation();
     this.tabbed = false;
-    if (this.loading) this.held.push(action);
-    else action(this);
+    if (this.loading) this.held.push(event);
+    else action();
   }
 
   pendingCommand(name) {
@@ -61,25 +71,47 @@ class Editor {
     return this.pendingCommand("tab")?.tab ?? this.data.tab;
   }
 
-  get showsText() {
-    return this.tab === this.data.tabs[0];
+  get showsMap() {
+    return this.tab === this.data.tabs[1];
+  }
+
+  get showsBody() {
+    return this.tab === this.data.tabs[0] || this.showsMap;
   }
 
   get focused() {
-    return this.view.components.find((component) => component.key === this.focusKey);
+    return this.find(this.focusKey);
   }
 
   get canUndo() {
-    return this.view.undoable > 0 || this.justAccepted !== undefined;
+    return this.view.undoable > 0 || this.justLeft !== undefined;
+  }
+
+  find(key) {
+    return this.view.components.find((component) => component.key === key);
+  }
+
+  numberOf(key) {
+    return this.view.components.findIndex((component) => component.key === key) + 1;
+  }
+
+  neighbour(step) {
+    return this.view.components[this.numberOf(this.focusKey) - 1 + step];
+  }
+
+  textOf({ fragments }) {
+    return fragments.map((range) => this.essay.slice(...range)).join(" … ");
   }
 
   label(name) {
     return this.data.scheme.labels.find((label) => label.name === name) ?? NO_LABEL;
   }
 
-  describe({ label, source, suggestion, doubtful }) {
+  describe(component) {
+    const { label, source, suggestion, doubtful, proposed, flagged, notes } = component;
     const votes = Object.entries(suggestion?.votes ?? {}).map(([name, count]) => `${count} ${this.label(name).display}`);
-    return [this.label(label).display, label && source, doubtful && "to check", votes.length && `votes: ${votes.join(", ")}`].filter(Boolean).join("; ");
+    const states = [label && source, proposed && "suggested span", doubtful && "to check", flagged && "flagged", notes.length && "has a note"];
+    return [this.label(label).display, ...attributeWords(component), ...states, votes.length && `votes: ${votes.join(", ")}`].filter(Boolean).join("; ");
   }
 
   paint() {
@@ -88,39 +120,99 @@ class Editor {
     this.loading = !wanted;
     const previous = this.view;
     this.view = wanted ? withPending(wanted, this.outbox.items) : (previous ?? this.data.document);
-    if (!this.focused || previous?.id !== this.view.id) this.focusKey = this.view.components[0]?.key;
-    const complaints = this.complaint ? [{ text: this.complaint, level: "warning" }] : [];
-    this.toolbar.paint(this.view, [...complaints, ...this.view.notices.filter((notice) => this.showsText || notice.level !== "hint")]);
-    this.essay.paint(this.view, this.focusKey);
-    this.panel.paint(this.view, this.focused);
-    refill(this.hints, this.data.scheme, () => keyHints(this.data.scheme));
-    this.body.hidden = !this.showsText;
+    const arrived = previous?.id !== this.view.id;
+    if (arrived) this.linking = this.selection = null;
+    if (arrived || !this.focused) this.focusKey = (!arrived && this.standingWhere(previous) || this.view.components[0])?.key;
+    const { view, focused, data } = this;
+    const complaints = this.complaint ? [{ text: this.complaint, level: "warning", lines: [] }] : [];
+    this.toolbar.paint(view, [...complaints, ...view.notices.filter((notice) => this.showsBody || notice.level !== "hint")]);
+    this.essay.paint(view, focused);
+    if (this.showsMap) this.map.paint(view, focused);
+    this.panel.paint(view, focused);
+    refill(this.hints, data.scheme, () => keyHints(data.scheme, () => this.help.showModal()));
+    refill(this.help, data.scheme, () => keyList(data.scheme, () => this.help.close()));
+    this.essay.element.hidden = this.showsMap;
+    this.map.element.hidden = !this.showsMap;
+    this.body.hidden = !this.showsBody;
     this.body.inert = this.loading;
-    if (previous && previous.id !== this.view.id) this.toolbar.element.scrollIntoView({ block: "nearest" });
+    if (previous && arrived) this.toolbar.element.scrollIntoView({ block: "nearest" });
+  }
+
+  /** When an undo takes the focused component away, the focus stays at that place in the text. */
+  standingWhere(previous) {
+    const start = previous.components.find((component) => component.key === this.focusKey)?.fragments[0][0];
+    return this.view.components.findLast((component) => component.fragments[0][0] <= start);
   }
 
   focus(key) {
     this.focusKey = key;
+    this.complaint = undefined;
     this.paint();
-    this.essay.reveal(key);
+    (this.showsMap ? this.map : this.essay).reveal(key);
     this.speak();
   }
 
+  /** A click on a component. While linking, it is the target. */
+  pick(key) {
+    this.focus(key);
+    if (this.linking) this.edits.finishLink(this.linking.type);
+  }
+
   speak() {
-    if (this.focused) this.spoken.textContent = `${this.describe(this.focused)}: ${this.focused.text}`;
+    if (this.focused) this.spoken.textContent = `${this.describe(this.focused)}: ${this.textOf(this.focused)}`;
+  }
+
+  complain(text) {
+    this.complaint = text;
+    this.paint();
   }
 
   move(step) {
-    const { components } = this.view;
-    const next = components[components.indexOf(this.focused) + step];
+    this.clearSelection();
+    const next = this.neighbour(step);
     if (next) this.focus(next.key);
+  }
+
+  nextDoubtful() {
+    // A confident disagreement with an imported label is the strongest doubt in that label.
+    const belief = ({ label, suggestion }) => (suggestion.label === label ? suggestion.confidence : 1 - suggestion.confidence);
+    const doubtful = this.view.components.filter((component) => component.doubtful).sort((a, b) => belief(a) - belief(b));
+    if (!doubtful.length) return this.complain("No doubtful component is left in this document.");
+    this.clearSelection();
+    const from = this.focusKey === this.lastDoubted ? doubtful.indexOf(this.focused) : -1;
+    this.focus((this.lastDoubted = doubtful[(from + 1) % doubtful.length].key));
+  }
+
+  readSelection() {
+    const range = this.view && this.selector.read();
+    if (String(range) === String(this.selection ?? null)) return;
+    this.selection = range;
+    if (range) this.spoken.textContent = `Selected: ${this.essay.slice(...range)}`;
+    this.paint();
+  }
+
+  startSelecting() {
+    if (this.showsMap) this.showTab(this.data.tabs[0]);
+    this.selector.selectWordAt(this.focused?.fragments[0][0] ?? 0);
+    this.readSelection();
+  }
+
+  stepSelection(...how) {
+    this.selector.step(...how);
+    this.readSelection();
+  }
+
+  clearSelection() {
+    if (!this.selection) return;
+    this.selector.clear();
+    this.readSelection();
   }
 
   /** `about` are the components whose suggestions, as shown, are recorded with the decision. */
   edit(edit, about = [], documentId = this.view.id) {
     const shown = about.filter((component) => component.suggestion).map(({ key, suggestion }) => [key, suggestion]);
     this.outbox.add({ edit, document_id: documentId, on_screen: Object.fromEntries(shown) });
-    this.complaint = this.justAccepted = undefined;
+    this.complaint = this.justLeft = undefined;
     this.paint();
   }
 
@@ -131,41 +223,22 @@ class Editor {
 
   /** With no id, Python picks the next unfinished document. */
   open({ id, prepared = false }) {
-    this.complaint = this.justAccepted = undefined;
+    this.complaint = this.justLeft = undefined;
     this.command({ name: "open", id, prepared });
+  }
+
+  /** Goes on to the next document, after a last edit of this one. An undo then leads back. */
+  leave(edit, about = []) {
+    const { id } = this.view;
+    if (edit) this.edit(edit, about);
+    this.open({ id: id === this.data.document.id ? this.data.following?.id : undefined, prepared: true });
+    if (edit) this.justLeft = id;
+    this.paint();
   }
 
   showTab(tab, round) {
     this.command({ name: "tab", tab, round });
-  }
-
-  setLabel(label) {
-    if (!this.focused) return;
-    this.edit({ kind: "label", component: this.focusKey, label }, [this.focused]);
-    this.speak();
-  }
-
-  undo() {
-    const back = this.justAccepted;
-    if (back !== undefined) {
-      this.edit({ kind: "undo" }, [], back);
-      this.open({ id: back, prepared: true });
-    } else if (this.canUndo) this.edit({ kind: "undo" });
-  }
-
-  acceptRest() {
-    if (this.loading) return;
-    const { id, components, finished } = this.view;
-    const unlabelled = components.filter((component) => !component.label);
-    if (unlabelled.length) {
-      this.complaint = `${unlabelled.length} of the components have no label yet. Label them first, or wait for the model.`;
-      return this.focus(unlabelled[0].key);
-    }
-    const rest = components.filter((component) => !component.decided);
-    if (!finished) this.edit({ kind: "accept", labels: Object.fromEntries(rest.map(({ key, label }) => [key, label])) }, rest);
-    this.open({ id: id === this.data.document.id ? this.data.following?.id : undefined, prepared: true });
-    if (!finished) this.justAccepted = id;
-    this.paint();
+    if (this.showsBody) this.focus(this.focusKey);
   }
 }
 

@@ -3,35 +3,50 @@ import { h, refill } from "./dom.js";
 
 const SOURCE_SIGNS = { imported: "↓", accepted: "✓", corrected: "✎" };
 
+/** A stance shows as its value, and an attribute that is only on or off as its name. */
+export const attributeWords = ({ attributes }) => Object.entries(attributes).flatMap(([name, value]) => (value === undefined ? [] : [value || name]));
+
 export class Essay {
   constructor(editor) {
     this.editor = editor;
     this.element = h("article", { class: "essay" });
     // By component key: its pieces of text, of which the first carries the chip.
     this.marks = new Map();
+    // Each text node, with the range of the text that it holds.
+    this.pieces = [];
   }
 
-  paint(view, focusKey) {
+  paint(view, focused) {
     const shape = view.components.map((component) => [component.key, component.fragments]);
     refill(this.element, [view.id, shape], () => this.build(view));
-    for (const component of view.components) this.paintComponent(component, component.key === focusKey);
+    const related = new Set(focused?.relations.map(({ target }) => target));
+    for (const component of view.components) {
+      const linked = related.has(component.key) || component.relations.some(({ target }) => target === focused?.key);
+      this.paintComponent(component, component === focused ? "focused" : linked ? "related" : "");
+    }
+  }
+
+  slice(start, end) {
+    return this.characters.slice(start, end).join("");
   }
 
   build(view) {
     this.marks = new Map(view.components.map((component) => [component.key, []]));
+    this.pieces = [];
+    this.text = view.text;
     // Offsets count code points, where a JavaScript string counts UTF-16 units.
-    const characters = Array.from(view.text);
+    this.characters = Array.from(view.text);
     const stretches = view.components.flatMap(({ key, fragments }) => fragments.map(([start, end]) => ({ key, start, end })));
     return view.blocks.map(({ start, end, title }) => {
       const block = h(title ? "h2" : "p", { dir: "auto" });
       const inside = stretches.filter((stretch) => stretch.start < end && stretch.end > start);
-      this.fill(block, characters, start, end, inside);
+      this.fill(block, start, end, inside);
       return block;
     });
   }
 
   /** Marks nest where spans do. A span that crosses another's end goes on in a further piece. */
-  fill(block, characters, start, end, stretches) {
+  fill(block, start, end, stretches) {
     const edges = new Set([start, end, ...stretches.flatMap((stretch) => [stretch.start, stretch.end])]);
     const cuts = [...edges].filter((cut) => cut >= start && cut <= end).sort((a, b) => a - b);
     const open = [];
@@ -44,7 +59,9 @@ export class Essay {
         (open.at(-1)?.mark ?? block).append(mark);
         open.push({ stretch, mark });
       }
-      (open.at(-1)?.mark ?? block).append(characters.slice(from, cuts[index + 1]).join(""));
+      const node = new Text(this.slice(from, cuts[index + 1]));
+      this.pieces.push({ node, start: from, end: cuts[index + 1] });
+      (open.at(-1)?.mark ?? block).append(node);
     });
   }
 
@@ -52,29 +69,27 @@ export class Essay {
     const pieces = this.marks.get(key);
     const onclick = (event) => {
       event.stopPropagation();
-      this.editor.focus(key);
+      this.editor.pick(key);
     };
     pieces.push(h("span", { class: "mark", onclick }, !pieces.length && h("span", { class: "chip", role: "img" })));
     return pieces.at(-1);
   }
 
-  paintComponent(component, focused) {
+  paintComponent(component, standing) {
     const pieces = this.marks.get(component.key);
     const [first] = pieces;
-    if (first.painted === component && first.focused === focused) return;
-    Object.assign(first, { painted: component, focused });
+    if (!first || (first.painted === component && first.standing === standing)) return;
+    Object.assign(first, { painted: component, standing });
     const label = this.editor.label(component.label);
+    const { source, doubtful, proposed, flagged, votes, suggestion, attributes, notes } = component;
     for (const piece of pieces) {
       piece.style.setProperty("--label", label.colour);
-      piece.classList.toggle("focused", focused);
-      piece.classList.toggle("doubtful", component.doubtful);
+      piece.className = ["mark", standing, doubtful && "doubtful", proposed && "proposed"].filter(Boolean).join(" ");
     }
-    Object.assign(first.dataset, { component: component.id, label: component.label ?? "", source: component.source });
-    if (focused) first.setAttribute("aria-current", "true");
-    else first.removeAttribute("aria-current");
+    Object.assign(first.dataset, { component: component.id, label: component.label ?? "", source });
+    first.ariaCurrent = standing === "focused" ? "true" : null;
     const chip = first.firstElementChild;
-    const { source, doubtful, votes, suggestion } = component;
-    refill(chip, [label, source, doubtful, votes, suggestion?.label], () => {
+    refill(chip, [label, source, doubtful, proposed, flagged, votes, suggestion?.label, attributes, notes.length], () => {
       chip.title = chip.ariaLabel = this.editor.describe(component);
       return this.chipParts(component, label);
     });
@@ -90,12 +105,12 @@ export class Essay {
       }),
     );
     return [
-      h("b", {}, sign && `${sign} `, label.display),
+      h("b", {}, [component.flagged && "⚑", sign, label.display, ...attributeWords(component).map((word) => `· ${word}`), component.notes.length && "#"].filter(Boolean).join(" ")),
       (dots.length > 0 || rival) && h("span", { class: "dots" }, rival && h("em", {}, `≠ ${this.editor.label(rival.label).display}`), dots),
     ];
   }
 
   reveal(key) {
-    this.marks.get(key)?.[0].scrollIntoView({ block: "nearest" });
+    this.marks.get(key)?.[0]?.scrollIntoView({ block: "nearest" });
   }
 }

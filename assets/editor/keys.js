@@ -1,39 +1,92 @@
-// The keyboard.
+// The keyboard. One table gives both the shortcuts and the list that `?` shows.
 import { h, kbd } from "./dom.js";
 
-const SHORTCUTS = {
-  j: (editor) => editor.move(1),
-  k: (editor) => editor.move(-1),
-  z: (editor) => editor.undo(),
-  Enter: (editor) => editor.acceptRest(),
+const KEYS = {
+  Move: [
+    [["j", "k"], "Next or previous component", (editor, key) => editor.move(key === "j" ? 1 : -1)],
+    [["n"], "Next doubtful component, the least sure first", (editor) => editor.nextDoubtful()],
+    [["g"], "Between the text and the argument map", (editor) => editor.showTab(editor.data.tabs[editor.showsMap ? 0 : 1])],
+    [["Enter"], "Accept the rest and go on", ({ edits }) => edits.acceptRest()],
+    [["l"], "Skip this document for later", ({ edits }) => edits.skip()],
+  ],
+  Spans: [
+    [["v"], "Select a word. Then ← → step by word, ↑ ↓ by sentence, and Shift extends", (editor) => editor.startSelecting()],
+    [["a"], "Add the selection; a label’s number adds it with that label", ({ edits }) => edits.add()],
+    [["e"], "Give the component the selection’s edges", ({ edits }) => edits.resize()],
+    [["x"], "Split the component before the selection", ({ edits }) => edits.split()],
+    [["[", "]"], "Move the start by a word", ({ edits }, key) => edits.nudge("start", key === "]" ? 1 : -1)],
+    [[",", "."], "Move the end by a word", ({ edits }, key) => edits.nudge("end", key === "." ? 1 : -1)],
+    [["m"], "Merge with the next component", ({ edits }) => edits.merge()],
+    [["d", "Delete"], "Delete the component", ({ edits }) => edits.remove()],
+  ],
+  Argument: [
+    [["s"], "Next stance", ({ edits }) => edits.cycleAttribute()],
+    [["r"], "Link: go to the target, then press the relation’s number, or 0 to unlink", ({ edits }) => edits.startLink()],
+    [["!"], "Remove the lines that break a rule", ({ edits }) => edits.mend()],
+  ],
+  Other: [
+    [["z", "y"], "Undo, redo", ({ edits }, key) => (key === "z" ? edits.undo() : edits.redo())],
+    [["c"], "Write a note", (editor) => editor.panel.tools.editNote()],
+    [["f"], "Flag the component", ({ edits }) => edits.flag()],
+    [["Escape"], "Drop the selection or the link", (editor) => editor.clearSelection()],
+    [["?"], "This list", (editor) => editor.help.showModal()],
+  ],
 };
-// Streamlit would rerun the page or offer to clear its caches.
-const STREAMLIT_KEYS = ["r", "c"];
+const SHORTCUTS = new Map(Object.values(KEYS).flatMap((rows) => rows.flatMap(([keys, , action]) => keys.map((key) => [key, action]))));
+const ARROWS = { ArrowLeft: ["word", -1], ArrowRight: ["word", 1], ArrowUp: ["sentence", -1], ArrowDown: ["sentence", 1] };
+// Held down, these would go through one document or component after another unread.
+const ONCE = ["Enter", "l", "d", "Delete", "m"];
 
 /** What a key press does, if it is meant for the editor. */
 export function actionFor(event, editor) {
-  const target = event.composedPath()[0];
+  // A key that had to wait for the next document has no path any more.
+  const target = event.composedPath()[0] ?? {};
   const typing = target.isContentEditable || target.matches?.("textarea, select, input:not([type=checkbox], [type=radio])");
-  if (typing || event.isComposing || event.altKey || target.closest?.("dialog, [role=dialog], [role=listbox]")) return null;
+  if (typing || event.isComposing || target.closest?.("dialog, [role=dialog], [role=listbox]")) return null;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  if (event.ctrlKey || event.metaKey) return key === "z" && !event.shiftKey ? SHORTCUTS.z : null;
+  // Many layouts type brackets with Alt or AltGr.
+  if ((event.ctrlKey || event.metaKey || event.altKey) && !(/[[\]]/.test(key) && (event.altKey || event.getModifierState("AltGraph")))) {
+    if (event.altKey || !["z", "y"].includes(key)) return null;
+    return () => SHORTCUTS.get(key)(editor, event.shiftKey ? "y" : key);
+  }
   // A control that the keyboard reached keeps its own Enter.
   if (key === "Enter" && editor.tabbed && target.matches?.("button, a, summary, [role=button]")) return null;
-  if (STREAMLIT_KEYS.includes(key)) return () => {};
-  // Holding Enter down must not accept one document after another unread.
-  if (key === "Enter" && event.repeat) return () => {};
+  if (event.repeat && ONCE.includes(key)) return () => {};
   // The digit row gives other characters on some layouts.
-  const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? key;
+  const digit = SHORTCUTS.has(key) && (event.shiftKey || !/^Digit/.test(event.code)) ? null : (/^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? key);
+  if (editor.linking) return linkAction(key, digit, editor);
+  if (editor.selection && ARROWS[key]) return () => editor.stepSelection(...ARROWS[key], event.shiftKey);
   const label = editor.data.scheme.labels.find((candidate) => candidate.key === digit);
-  return SHORTCUTS[key] ?? (label && (() => editor.setLabel(label.name)));
+  if (label) return () => editor.edits.label(label.name);
+  return SHORTCUTS.has(key) ? () => SHORTCUTS.get(key)(editor, key) : null;
 }
 
-export function keyHints(scheme) {
-  const labelKeys = scheme.labels.map((label) => label.key).filter(Boolean);
-  const hints = [[["j", "k"], "move"], [labelKeys, "label"], [["z"], "undo"], [["⏎"], "accept the rest"]];
+function linkAction(key, digit, editor) {
+  const { edits, linking } = editor;
+  const type = key === "Enter" ? linking.type : editor.data.scheme.relations[Number(digit) - 1]?.name;
+  if (type || digit === "0") return () => edits.finishLink(type ?? null);
+  if (["Escape", "r"].includes(key)) return () => edits.cancelLink();
+  if (["j", "k", "g", "?"].includes(key)) return () => SHORTCUTS.get(key)(editor, key);
+  // Also keeps Streamlit from acting on its own keys.
+  return SHORTCUTS.has(key) ? () => {} : null;
+}
+
+const labelKeys = (scheme) => scheme.labels.map((label) => label.key).filter(Boolean);
+
+export function keyList(scheme, close) {
+  const groups = { ...KEYS, Move: [[labelKeys(scheme), "Label the focused component"], ...KEYS.Move] };
+  const row = ([keys, meaning]) => [h("dt", {}, keys.map((key) => h("kbd", {}, key))), h("dd", {}, meaning)];
+  return [
+    h("header", {}, h("h2", {}, "Keys"), h("button", { class: "button", onclick: close }, "Close")),
+    h("div", {}, Object.entries(groups).map(([title, rows]) => h("section", {}, h("h3", {}, title), h("dl", {}, rows.map(row))))),
+  ];
+}
+
+export function keyHints(scheme, showAll) {
+  const hints = [[["j", "k"], "move"], [["n"], "next doubtful"], [labelKeys(scheme), "label"], [["z"], "undo"], [["⏎"], "accept the rest"]];
   const signs = ["? to check", "↓ imported", "✓ accepted", "✎ corrected", "● a vote for this label", "◆ for another"];
   return [
-    h("div", {}, hints.map(([keys, meaning]) => h("span", {}, keys.map(kbd), ` ${meaning}`))),
+    h("div", {}, hints.map(([keys, meaning]) => h("span", {}, keys.map(kbd), ` ${meaning}`)), h("button", { onclick: showAll }, kbd("?"), " all keys")),
     h("div", {}, signs.map((sign) => h("span", {}, sign))),
   ];
 }

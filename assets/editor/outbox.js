@@ -44,6 +44,11 @@ export class Outbox {
     requestAnimationFrame(() => setTimeout(() => this.sendIfDue()));
   }
 
+  /** A name for a new component that no other tab or browser will choose. */
+  freshKey() {
+    return `N${this.client}-${this.sequence + 1}`;
+  }
+
   /** Called with each answer from Python. While it is busy, `poll` says how soon to ask for its progress. */
   receive({ data, setStateValue }) {
     this.setStateValue = setStateValue;

@@ -1,5 +1,6 @@
 // Beside the text: the focused component's labels and votes.
 import { h, kbd, percent, refill } from "./dom.js";
+import { Tools, tool } from "./tools.js";
 
 const SOURCES = {
   imported: "Imported with the file.",
@@ -13,16 +14,51 @@ export class Panel {
     this.editor = editor;
     this.labels = h("section", { class: "card" });
     this.votes = h("section", { class: "card" });
-    this.element = h("div", { class: "panel" }, this.labels, this.votes);
+    this.tools = new Tools(editor);
+    this.element = h("div", { class: "panel" }, this.labels, this.tools.argument, this.votes, this.tools.more);
   }
 
   paint(view, component) {
-    const { model, scheme } = this.editor.data;
+    const { data, selection, linking } = this.editor;
     const number = view.components.indexOf(component) + 1;
-    refill(this.labels, [component, number, scheme], () =>
-      component ? this.labelCard(component, number) : h("h3", {}, `This ${scheme.noun} has no components`),
+    refill(this.labels, [view.id, component, number, data.scheme, selection, linking], () => {
+      if (linking) return this.linkCard(linking, number);
+      if (selection) return this.selectionCard(selection);
+      return component ? this.labelCard(component, number) : [h("h3", {}, "No components yet"), h("p", {}, "Drag over some words, or press v.")];
+    });
+    this.votes.hidden = !component || component.hidden;
+    refill(this.votes, [component?.votes, view.rounds, view.remark, data.model], () => this.voteCard(view, component));
+    this.tools.paint(view, component);
+  }
+
+  selectionCard(range) {
+    const { edits, data } = this.editor;
+    const touched = edits.touchedBy(range);
+    const resized = touched ?? this.editor.focused;
+    const choices = data.scheme.labels.map((label) =>
+      tool(`add ${label.name}`, () => edits.add(label.name), [label.key ? kbd(label.key) : h("span"), h("b", {}, label.display)], { class: "choice", style: `--label: ${label.colour}` }),
     );
-    refill(this.votes, [component?.votes, view.rounds, view.remark, model], () => this.voteCard(view, component));
+    return [
+      h("h3", {}, "Add the selected words as"),
+      choices,
+      h(
+        "div",
+        { class: "row" },
+        resized && tool("resize", () => edits.resize(), [`Move component ${this.editor.numberOf(resized.key)}’s edges here `, kbd("e")]),
+        touched && tool("split", () => edits.split(), ["Split before them ", kbd("x")]),
+      ),
+    ];
+  }
+
+  linkCard({ source, type }, number) {
+    const { edits, data } = this.editor;
+    const from = this.editor.numberOf(source);
+    const choices = data.scheme.relations.map(({ name }, index) => tool(`type ${name}`, () => edits.finishLink(name), [kbd(index + 1), ` ${name}`]));
+    return [
+      h("h3", {}, `Component ${from} ${type} ${number === from ? "…" : number}`),
+      h("p", {}, "Click the target. Or go to it with j and k, and choose:"),
+      h("div", { class: "row" }, choices, tool("unlink", () => edits.finishLink(null), [kbd("0"), " no link"]), tool("cancel", () => edits.cancelLink(), "Cancel")),
+    ];
   }
 
   labelCard(component, number) {
@@ -37,11 +73,11 @@ export class Panel {
           title: label.definition,
           style: `--label: ${label.colour}`,
           "aria-pressed": String(label.name === component.label),
-          onclick: () => this.editor.setLabel(label.name),
+          onclick: () => this.editor.edits.label(label.name),
         },
         label.key ? kbd(label.key) : h("span"),
         h("b", {}, label.display),
-        suggestion && [h("span", { class: "bar", style: `width: ${(100 * count) / votes.length}%` }), h("span", {}, count)],
+        suggestion && [h("span", { class: "bar", style: `width: ${(100 * count) / (votes.length || Infinity)}%` }), h("span", {}, count)],
       );
     });
     const belief = suggestion && ` The model gives ${this.editor.label(suggestion.label).display} ${percent(suggestion.confidence)}.`;
@@ -49,7 +85,7 @@ export class Panel {
     return [
       h("h3", {}, `Component ${number}`, verdict(component)),
       rows,
-      h("p", {}, component.label ? SOURCES[component.source] : "Choose a label.", belief, tie),
+      h("p", {}, sourceOf(component), belief, tie),
     ];
   }
 
@@ -77,8 +113,15 @@ export class Panel {
   }
 }
 
+function sourceOf({ label, source, blind, proposed, offered }) {
+  if (!label) return "Choose a label.";
+  if (blind) return "Chosen by you, blind.";
+  if (proposed) return "The span and its label are the model’s suggestions.";
+  return source === "corrected" && !offered ? "Chosen by you." : SOURCES[source];
+}
+
 function verdict({ suggestion, votes, label, decided }) {
-  if (!suggestion) return "";
+  if (!suggestion || !votes.length) return "";
   if (!decided && suggestion.label !== label) return ": the model disagrees";
   if (suggestion.tie) return ": the votes are tied";
   if (Object.keys(suggestion.votes).length > 1) return ": the votes are split";

@@ -7,12 +7,18 @@ export class Toolbar {
     this.picker = h("div", { class: "picker" });
     this.progress = h("span", { class: "muted progress" });
     this.saved = h("span", { class: "muted saved", role: "status" });
-    this.undo = h("button", { class: "button", onclick: () => editor.undo() }, "Undo");
-    this.accept = h("button", { class: "button primary", onclick: () => editor.acceptRest() }, "Accept the rest and go on ", kbd("⏎"));
+    const { edits } = editor;
+    this.undo = h("button", { class: "button", onclick: () => edits.undo() }, "Undo");
+    this.redo = h("button", { class: "button", onclick: () => edits.redo() }, "Redo");
+    this.skip = h("button", { class: "button", title: "Put this document at the end of the queue", onclick: () => edits.skip() }, "Skip");
+    this.accept = h("button", { class: "button primary", onclick: () => edits.acceptRest() }, "Accept the rest and go on ", kbd("⏎"));
+    this.habits = h("div", { class: "habits" });
     this.tabs = h("div", { class: "tabs", role: "tablist", onkeydown: (event) => this.moveAmongTabs(event) });
     this.notices = h("div", { class: "notices", role: "status" });
-    const bar = h("div", { class: "toolbar" }, this.picker, this.progress, this.saved, this.undo, this.accept);
-    this.element = h("div", {}, bar, this.tabs, this.notices);
+    // What an edit caused stays in sight, however far the text has scrolled.
+    this.alerts = h("div", { class: "alerts", role: "status" });
+    const bar = h("div", { class: "toolbar" }, this.picker, this.progress, this.saved, this.undo, this.redo, this.skip, this.accept);
+    this.element = h("div", {}, bar, h("div", { class: "tab-row" }, this.tabs, this.habits), this.notices);
   }
 
   paint(view, notices) {
@@ -27,15 +33,21 @@ export class Toolbar {
     refill(this.saved, saved, () => saved);
     this.saved.classList.toggle("overdue", editor.outbox.overdue);
     this.undo.disabled = !editor.canUndo;
-    this.accept.disabled = !editor.showsText;
+    this.redo.disabled = !(view.redoable > 0);
+    this.accept.disabled = !editor.showsBody;
+    const { blind, by_doubt } = editor.pendingCommand("habits") ?? editor.data.habits;
+    refill(this.habits, [blind, by_doubt], () => this.buildHabits({ blind, by_doubt }));
     refill(this.tabs, [tabs, editor.tab], () => tabs.map((name) => this.buildTab(name)));
-    refill(this.notices, notices, () => notices.map((notice) => this.buildNotice(notice)));
+    for (const element of [this.notices, this.alerts]) {
+      const own = notices.filter((notice) => Boolean(notice.lines) === (element === this.alerts));
+      refill(element, own, () => own.map((notice) => this.buildNotice(notice)));
+    }
   }
 
   buildPicker(view, queue) {
     const { editor } = this;
-    const options = queue.nearby.map(({ id, number, name, finished }) =>
-      h("option", { value: id, selected: id === view.id }, `${number} of ${queue.total} · ${name}${finished ? " ✓" : ""}`),
+    const options = queue.nearby.map(({ id, number, name, finished, flagged, skipped }) =>
+      h("option", { value: id, selected: id === view.id }, `${number} of ${queue.total} · ${name}${finished ? " ✓" : ""}${flagged ? " ⚑" : ""}${skipped ? " (skipped)" : ""}`),
     );
     if (!queue.nearby.some(({ id }) => id === view.id)) options.unshift(h("option", { value: view.id, selected: true }, view.name));
     const onchange = ({ target }) => {
@@ -44,6 +56,17 @@ export class Toolbar {
       else editor.command({ name: "page", page: "Documents" });
     };
     return h("select", { "aria-label": "Document", onchange }, options, h("option", { value: "" }, "Find or add documents…"));
+  }
+
+  buildHabits(habits) {
+    const choices = [
+      ["by_doubt", "Most doubtful first", "Orders the documents by the model’s confidence"],
+      ["blind", "Blind", "Hides each suggestion until you have chosen"],
+    ];
+    return choices.map(([name, text, title]) => {
+      const onchange = ({ target }) => this.editor.command({ name: "habits", ...habits, [name]: target.checked });
+      return h("label", { title }, h("input", { type: "checkbox", name, checked: habits[name], onchange }), text);
+    });
   }
 
   buildTab(name) {
@@ -60,10 +83,11 @@ export class Toolbar {
     this.tabs.querySelector("[aria-selected=true]").focus();
   }
 
-  buildNotice({ text, level, actions = [] }) {
-    const buttons = actions.map(({ title, ...command }) =>
-      h("button", { class: "button", name: title, onclick: () => this.editor.command(command) }, title),
+  buildNotice({ text, level, lines = [], actions = [] }) {
+    const { editor } = this;
+    const buttons = actions.map(({ title, key, edit, ...command }) =>
+      h("button", { class: "button", name: title, onclick: () => (edit ? editor.edit(edit) : editor.command(command)) }, title, key && [" ", kbd(key)]),
     );
-    return h("div", { class: `notice ${level}` }, h("span", {}, text), buttons);
+    return h("div", { class: `notice ${level}` }, h("div", {}, text, lines.length > 0 && h("ul", {}, lines.map((line) => h("li", {}, line)))), buttons);
   }
 }

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from atc_core.actions import jobs
 from atc_core.actions.desk import Work
 from atc_core.actions.estimating import estimate
 from atc_core.actions.jobs import Job
-from atc_core.actions.pooling import current_pool
+from atc_core.actions.pooling import current_pool, pool_size
+from atc_core.actions.proposing import propose
 from atc_core.actions.suggesting import Suggester
 from atc_core.documents.ballots import Usage
 from atc_core.errors import AtcError, Cancelled
-from atc_core.workspace import listing
+from atc_core.workspace import listing, projects
 from atc_core.workspace.documents import batches
 from atc_core.workspace.runs import load_runs
 
@@ -35,13 +37,20 @@ def _without_votes(suggester: Suggester) -> Iterator[Work]:
             runs = load_runs(db, desk.seat, ids, suggester.key)
             for work in desk.load(db, ids):
                 voted = runs[work.id].result.by_span if work.id in runs else {}
-                if any(component.span not in voted for component in work.draft.components.values()):
+                unsearched = not (work.draft.components or work.offer.pool or work.decisions)
+                if unsearched or any(span not in voted for span in work.draft.document.spans):
                     yield work
 
 
 def plan_batch(suggester: Suggester) -> tuple[int, Usage]:
     """How many documents it would take up, and what a remote model would be sent."""
-    documents = [work.draft.as_decided().document for work in _without_votes(suggester)]
+    documents = []
+    for work in list(_without_votes(suggester)):
+        # What is sent depends on the spans, and finding them costs nothing.
+        if suggester.kind.remote and (finding := propose(suggester.desk, work, being_read=False)):
+            finding.done.wait()
+            work = suggester.desk.find(work.id) or work
+        documents.append(work.draft.document)
     return len(documents), estimate(documents, suggester.ensemble(current_pool(suggester.desk)))
 
 
@@ -49,27 +58,45 @@ def find_batch(suggester: Suggester) -> Job | None:
     return jobs.find(("batch", suggester.desk))
 
 
-def start_batch(suggester: Suggester) -> Job:
-    def run(batch: Job) -> Progress:
-        works = list(_without_votes(suggester))
-        progress, failed_in_a_row = Progress(len(works)), 0
-        for work in works:
-            batch.report(progress)
-            job = suggester.start(work)
-            while not job.done.wait(0.1):
-                if batch.cancel.is_set():
-                    job.cancel.set()
-            usage = progress.usage + Usage.of(job.value.ballots if job.value else ())
-            if batch.cancel.is_set():
-                batch.report(replace(progress, usage=usage))
-                raise Cancelled
-            cause = job.error or ("" if all(job.value.suggestions) else " ".join(job.value.reasons[:1]))
-            failures = (f"{work.stored.imported.name}: {cause}",) if cause else ()
-            progress = Progress(progress.total, progress.done + 1, progress.failures + failures, usage)
-            failed_in_a_row = failed_in_a_row + 1 if cause else 0
-            if failed_in_a_row == _PATIENCE:
-                batch.report(progress)
-                raise AtcError(f"Stopped, since {_PATIENCE} documents in a row got no votes.")
-        return progress
+def rank_in_background(suggester: Suggester) -> None:
+    """The queue can order only documents that have votes. A quick, free model gives them unasked."""
+    if suggester.kind.reads != "prompt" and not suggester.needs_a_click:
+        with suggester.desk.workspace.reading() as db:
+            documents = listing.totals(db, suggester.desk.seat, "work").documents
+            edition = projects.pool_version(db, suggester.desk.seat).edition
+        if pool_size(suggester.desk).total:
+            jobs.start(("rank", suggester.desk, suggester.key, documents, edition), partial(_run, suggester))
 
-    return jobs.start(("batch", suggester.desk), run, again=True)
+
+def start_batch(suggester: Suggester) -> Job:
+    return jobs.start(("batch", suggester.desk), partial(_run, suggester), again=True)
+
+
+def _run(suggester: Suggester, batch: Job) -> Progress:
+    works = list(_without_votes(suggester))
+    progress, failed_in_a_row = Progress(len(works)), 0
+    for work in works:
+        batch.report(progress)
+        if finding := propose(suggester.desk, work, being_read=False):
+            _await(finding, batch)
+            work = suggester.desk.find(work.id) or work
+        job = finding if finding and finding.error else _await(suggester.start(work), batch)
+        usage = progress.usage + Usage.of(job.value.ballots if job.value else ())
+        if batch.cancel.is_set():
+            batch.report(replace(progress, usage=usage))
+            raise Cancelled
+        cause = job.error or ("" if all(job.value.suggestions) else " ".join(job.value.reasons[:1]))
+        failures = (f"{work.stored.imported.name}: {cause}",) if cause else ()
+        progress = Progress(progress.total, progress.done + 1, progress.failures + failures, usage)
+        failed_in_a_row = failed_in_a_row + 1 if cause else 0
+        if failed_in_a_row == _PATIENCE:
+            batch.report(progress)
+            raise AtcError(f"Stopped, since {_PATIENCE} documents in a row got no votes.")
+    return progress
+
+
+def _await(job: Job, batch: Job) -> Job:
+    while not job.done.wait(0.1):
+        if batch.cancel.is_set():
+            job.cancel.set()
+    return job

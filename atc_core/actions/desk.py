@@ -1,19 +1,18 @@
 """Who is working, in which project: what every action on a workspace needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
-from atc_core.actions.samples import sample_documents
 from atc_core.documents.decisions import Decision, replay
 from atc_core.documents.draft import Draft
-from atc_core.documents.scheme import LabelScheme, load_scheme
+from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
 from atc_core.workspace import projects
-from atc_core.workspace.database import Database, Workspace, open_workspace
+from atc_core.workspace.database import Database, Workspace
 from atc_core.workspace.decisions import load_decisions
-from atc_core.workspace.documents import StoredDocument, add_documents, load_documents
-from atc_core.workspace.projects import Project, Seat
+from atc_core.workspace.documents import StoredDocument, load_documents
+from atc_core.workspace.offers import Offer, load_offers
+from atc_core.workspace.projects import Habits, Project, Seat
 
 LONE_ANNOTATOR = "me"
 
@@ -23,14 +22,19 @@ class Work:
     """A stored document with what the annotator has made of it."""
 
     stored: StoredDocument
+    offer: Offer
     decisions: Sequence[Decision]
     draft: Draft
 
     @classmethod
-    def replayed(cls, stored: StoredDocument, decisions: Sequence[Decision], scheme: LabelScheme) -> "Work":
-        return cls(
-            stored, decisions, replay(Draft(stored.imported, scheme, stored.mode == "afresh"), decisions)
-        )
+    def replayed(
+        cls, stored: StoredDocument, offer: Offer, decisions: Sequence[Decision], scheme: LabelScheme
+    ) -> "Work":
+        draft = Draft(stored.imported, scheme, stored.mode == "afresh", offer.spans)
+        return cls(stored, offer, decisions, replay(draft, decisions))
+
+    def after(self, decisions: Sequence[Decision]) -> "Work":
+        return self.replayed(self.stored, self.offer, decisions, self.draft.scheme)
 
     @property
     def id(self) -> int:
@@ -52,9 +56,20 @@ class Desk:
         return Seat(self.project.id, self.annotator)
 
     def load(self, db: Database, ids: Sequence[int]) -> list[Work]:
-        decisions = load_decisions(db, self.seat, ids)
+        decisions, offers = load_decisions(db, self.seat, ids), load_offers(db, self.seat, ids)
         stored = load_documents(db, self.project, ids)
-        return [Work.replayed(document, decisions[document.id], self.scheme) for document in stored]
+        return [Work.replayed(found, offers[found.id], decisions[found.id], self.scheme) for found in stored]
+
+    def find(self, document_id: int) -> Work | None:
+        with self.workspace.reading() as db:
+            return next(iter(self.load(db, [document_id])), None)
+
+    def in_project_of(self, db: Database, document_id: int) -> "Desk":
+        """An edit may have waited in the browser while the annotator changed project."""
+        project_id = projects.project_of(db, document_id)
+        if project_id in (None, self.project.id):
+            return self
+        return replace(self, project=next(p for p in projects.list_projects(db) if p.id == project_id))
 
     def settings(self) -> RunSettings:
         with self.workspace.reading() as db:
@@ -64,19 +79,10 @@ class Desk:
         with self.workspace.writing() as db:
             projects.set_settings(db, self.seat, settings)
 
+    def habits(self) -> Habits:
+        with self.workspace.reading() as db:
+            return projects.get_habits(db, self.seat)
 
-def open_desk(folder: Path) -> Desk:
-    """A new workspace starts with one project of practice essays."""
-    workspace = open_workspace(folder)
-    with workspace.reading() as db:
-        known = projects.list_projects(db)
-    if not known:
-        with workspace.writing() as db:
-            known = projects.list_projects(db) or [start_project(db, "Essays", load_scheme("essays"))]
-    return Desk(workspace, known[0])
-
-
-def start_project(db: Database, name: str, scheme: LabelScheme) -> Project:
-    project = projects.add_project(db, name, scheme)
-    add_documents(db, project, sample_documents(scheme, "practice"), "afresh", practice=True)
-    return project
+    def save_habits(self, habits: Habits) -> None:
+        with self.workspace.writing() as db:
+            projects.set_habits(db, self.seat, habits)

@@ -1,11 +1,12 @@
 """Saving an annotator's decisions, and keeping their place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
+from atc_core.actions.blindness import is_blind, with_true_blindness
 from atc_core.actions.desk import Desk, Work
-from atc_core.documents.decisions import Decision
+from atc_core.documents.decisions import Decision, carry_out
 from atc_core.documents.edits import Undo
 from atc_core.errors import AtcError
 from atc_core.workspace import listing, projects
@@ -33,27 +34,29 @@ def record(desk: Desk, decisions: Sequence[Decision]) -> list[str]:
     with desk.workspace.writing() as db:
         for document_id, group in groupby(decisions, lambda decision: decision.document_id):
             if new := [decision for decision in group if not is_recorded(db, decision)]:
-                found = desk.load(db, [document_id])
+                its_desk = desk.in_project_of(db, document_id)
+                found = its_desk.load(db, [document_id])
                 refusals += (
-                    _record_on(db, desk, found[0], new) if found else ["That document has been deleted."]
+                    _record_on(db, its_desk, found[0], new) if found else ["That document has been deleted."]
                 )
     return refusals
 
 
 def _record_on(db: Database, desk: Desk, work: Work, decisions: Sequence[Decision]) -> list[str]:
     refusals = []
-    taught = _teaches(work)
-    for decision in decisions:
-        history = [*work.decisions, decision]
+    taught, blind = _teaches(work), is_blind(db, desk, work.id)
+    for sent in decisions:
         try:
+            decision = sent.model_copy(update={"edit": sent.edit.settled(work.draft)})
+            decision = with_true_blindness(decision, work, blind)
             if isinstance(decision.edit, Undo):
-                work = Work.replayed(work.stored, history, desk.scheme)
+                work = work.after([*work.decisions, decision])
             else:
-                decision.edit.apply(work.draft, decision.on_screen)
-                work = Work(work.stored, history, work.draft)
+                carry_out(decision, work.draft)
+                work = replace(work, decisions=[*work.decisions, decision])
         except AtcError as error:
             refusals.append(str(error))
-            work = Work.replayed(work.stored, work.decisions, desk.scheme)
+            work = work.after(work.decisions)
         else:
             add_decision(db, desk.seat, decision)
     set_progress(db, desk.seat, work.id, work.draft, len(work.decisions))
@@ -68,7 +71,7 @@ def _teaches(work: Work) -> object:
 
 def open_document(desk: Desk, document_id: int) -> None:
     with desk.workspace.writing() as db:
-        projects.set_position(db, desk.seat, document_id)
+        projects.set_position(db, desk.in_project_of(db, document_id).seat, document_id)
 
 
 def open_next(desk: Desk, after: int) -> int:
@@ -83,12 +86,9 @@ def find_place(desk: Desk, document_id: int | None = None, ahead: int = 1) -> Pl
     """At `document_id`, or else where the annotator last was. None when there is nothing to annotate."""
     seat = desk.seat
     with desk.workspace.reading() as db:
-        found = desk.load(db, [document_id or projects.get_position(db, seat) or 0])
-        if not found:
-            first = listing.entries(db, seat, "unfinished", limit=1) or listing.entries(
-                db, seat, "work", limit=1
-            )
-            found = desk.load(db, [entry.id for entry in first])
+        found = desk.load(db, [document_id or 0]) or desk.load(db, [projects.get_position(db, seat) or 0])
+        found = found or desk.load(db, listing.next_unfinished(db, seat, 0, 1))
+        found = found or desk.load(db, [entry.id for entry in listing.entries(db, seat, "work", limit=1)])
         if not found:
             return None
         current = found[0]

@@ -2,9 +2,14 @@
 
 from collections.abc import Sequence
 
+from atc_core.actions.desk import Desk, Work
 from atc_core.actions.suggesting import Suggester
+from atc_core.documents.annotations import Link
+from atc_core.documents.document import one_line
 from atc_core.formats import Format
+from atc_core.formats.brat.writing import format_link
 from atc_core.formats.writing import as_one_file
+from atc_core.workspace.listing import Entry
 from atc_core.workspace.runs import load_runs
 
 
@@ -21,3 +26,15 @@ def export(suggester: Suggester, ids: Sequence[int], format_: Format) -> bytes:
         for work in works
     ]
     return as_one_file(documents, format_, desk.scheme)
+
+
+def affected_lines(desk: Desk, entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
+    """The lines that edits have dropped, and those still there that break a rule."""
+    with desk.workspace.reading() as db:
+        works = desk.load(db, [entry.id for entry in entries if entry.dropped or entry.conflicts])
+
+    def lines(work: Work, links: Sequence[Link]) -> list[str]:
+        return [f"{work.stored.imported.name}: {one_line(format_link(link))}" for link in links]
+
+    dropped = [line for work in works for line in lines(work, work.draft.dropped)]
+    return dropped, [line for work in works for line in lines(work, work.draft.conflicts())]

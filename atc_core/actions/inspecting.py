@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from atc_core.actions import jobs
-from atc_core.actions.desk import Work
+from atc_core.actions.desk import Desk, Work
 from atc_core.actions.jobs import Job
 from atc_core.actions.pooling import current_pool
 from atc_core.actions.suggesting import Suggester
 from atc_core.documents.ballots import Exchange
-from atc_core.documents.document import Example
+from atc_core.documents.document import Example, Span
 from atc_core.prompting.prompts import build_prompts, template_version
+from atc_core.selection.similar import Similar, similar_components
 from atc_core.voting import Result
 from atc_core.workspace import projects
 
@@ -26,14 +27,12 @@ class Inspection:
 
 def is_preview(suggester: Suggester, work: Work, voted: Result | None) -> bool:
     """True when no votes on these spans came from demonstrations, so the selector has to run."""
-    return (
-        suggester.kind.reads == "pool" or not voted or voted.spans != work.draft.as_decided().document.spans
-    )
+    return suggester.kind.reads == "pool" or not voted or voted.spans != work.draft.document.spans
 
 
 def inspect(suggester: Suggester, work: Work, voted: Result | None) -> Job:
     """A job whose value is an Inspection, since the selector may first have to download its embedder."""
-    desk, document = suggester.desk, work.draft.as_decided().document
+    desk, document = suggester.desk, work.draft.document
     voted = None if is_preview(suggester, work, voted) else voted
 
     def assemble(_: Job) -> Inspection:
@@ -56,3 +55,15 @@ def inspect(suggester: Suggester, work: Work, voted: Result | None) -> Job:
     return jobs.start(
         ("inspect", desk, document, suggester.settings, version, template_version(), replies), assemble
     )
+
+
+def find_similar(desk: Desk, work: Work) -> Job:
+    """A job whose value has each span's most similar components in the pool."""
+    document = work.draft.document
+    with desk.workspace.reading() as db:
+        edition = projects.pool_version(db, desk.seat).edition
+
+    def search(_: Job) -> dict[Span, list[Similar]]:
+        return dict(zip(document.spans, similar_components(document, current_pool(desk).pool), strict=True))
+
+    return jobs.start(("similar", desk, document, edition), search)

@@ -3,11 +3,20 @@
 import logging
 import threading
 from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from typing import Any
 
 from atc_core.errors import AtcError, Cancelled
 
 _REMEMBERED = 200
+
+
+@dataclass(frozen=True)
+class Share:
+    """The plainest report of progress."""
+
+    done: int
+    total: int
 
 
 class Job:

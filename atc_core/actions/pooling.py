@@ -27,6 +27,10 @@ class PoolSize:
     own: int
     samples: int
 
+    @property
+    def total(self) -> int:
+        return self.own + self.samples
+
     def __str__(self) -> str:
         parts = [f"{self.samples} samples"] * bool(self.samples) + [f"{self.own} of your own"] * bool(
             self.own

@@ -1,12 +1,15 @@
 """Labelling and scoring documents that are not in a workspace."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents.draft import Draft
 from atc_core.documents.scheme import LabelScheme
 from atc_core.errors import AtcError
 from atc_core.evaluation.scores import Scores, score
+from atc_core.models.span_finder import find_spans
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble, Result
 
@@ -45,6 +48,16 @@ class Prediction:
 
 def pool_of(documents: Iterable[AnnotatedText]) -> Pool:
     return Pool(example for document in documents if (example := document.as_example()))
+
+
+def with_found_spans(annotated: AnnotatedText, ensemble: Ensemble) -> AnnotatedText:
+    """The text with the spans that the pool teaches, in place of any components that it had."""
+    pool = ensemble.pool.training_set_for(annotated.document)
+    if not pool:
+        raise AtcError(f"{annotated.name} has no components, and the pool has nothing to learn them from.")
+    spans = find_spans(annotated.text, pool, ensemble.scheme, threading.Event())
+    bare = AnnotatedText(annotated.name, annotated.text) if annotated.components else annotated
+    return Draft(bare, ensemble.scheme, afresh=True, proposed=spans).with_suggestions({})
 
 
 def predict(documents: Iterable[AnnotatedText], ensemble: Ensemble) -> Iterator[Prediction]:

@@ -4,10 +4,11 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from atc_core.actions import jobs
+from atc_core.actions import jobs, proposing
 from atc_core.actions.desk import Desk, Work
 from atc_core.actions.jobs import Job
-from atc_core.actions.pooling import PoolSnapshot, current_pool
+from atc_core.actions.learning import Learner
+from atc_core.actions.pooling import PoolSnapshot, current_pool, pool_size
 from atc_core.documents.ballots import Suggestion
 from atc_core.documents.document import Document, Span, digest
 from atc_core.documents.settings import Keys, RunSettings
@@ -25,9 +26,6 @@ _READ_BY = {
     "pool": {"model", "n", "seed"},
     "demonstrations": {"model", "n", "seed", "selector", "embedder", "embedder_server", "k"},
 }
-
-# The pool that the built-in model last finished learning from, by desk and settings.
-_learned: dict[tuple[Desk, str], PoolSnapshot] = {}
 
 
 @dataclass(frozen=True)
@@ -65,18 +63,35 @@ class Suggester:
             return digest(self.settings.model_dump(), template_version())
         return digest(self.settings.model_dump(include=_READ_BY[self.kind.reads]))
 
+    @cached_property
+    def _learner(self) -> Learner:
+        return Learner(
+            self.desk,
+            self.key,
+            lambda pool: Ensemble(pool, self.desk.scheme, self.settings).model.prepare(pool),
+        )
+
+    def prepare(self, work: Work, *, being_read: bool, wait: float = 0) -> tuple[Work, Votes]:
+        """A plain text first gets its spans, and then their votes."""
+        if finding := proposing.propose(self.desk, work, being_read):
+            if not finding.done.wait(wait) or finding.error:
+                return work, Votes(running=finding if finding.running else None, error=finding.error)
+            work = self.desk.find(work.id) or work
+        return work, self.votes(work, being_read=being_read, wait=wait)
+
     def votes(self, work: Work, *, being_read: bool, wait: float = 0) -> Votes:
         """The stored votes if they still serve. Otherwise a local model starts on the document."""
-        document = work.draft.as_decided().document
+        document = work.draft.document
         # Before the stored run is read: a job that has ended by now has stored its own.
         job = jobs.find(self._job_key(work))
         running = job and job.running
         with self.desk.workspace.reading() as db:
             version = projects.pool_version(db, self.desk.seat)
             run = load_runs(db, self.desk.seat, [work.id], self.key).get(work.id)
-        learned = self._learned_pool(version)
+        learned = self._learner.ready_pool(version)
         keep = being_read or bool(work.decisions)
         stale = not run or not self._serves(run, document, learned.version if learned else version, keep)
+        stale = stale and not self.has_nothing_to_learn(work)
         if stale and document.spans and not (self.needs_a_click or running or (job and job.error)):
             job, running = self.start(work, learned), True
             job.done.wait(wait)
@@ -90,13 +105,18 @@ class Suggester:
             )
         return Votes(stored)
 
+    def has_nothing_to_learn(self, work: Work) -> bool:
+        """An LLM can still vote zero-shot."""
+        if self.kind.reads == "prompt":
+            return False
+        return pool_size(self.desk).total <= (work.stored.in_pool or work.draft.finished)
+
     def _serves(self, run: Run, document: Document, version: PoolVersion, keep: bool) -> bool:
         """Finishing documents never changes votes that were seen, or that took an LLM to get."""
         if self.kind.by_hand and run.result.by_span:
             return True
         lasting = keep or self.kind.reads == "prompt"
-        same_pool = run.pool.edition == version.edition and (lasting or run.pool.growth >= version.growth)
-        return same_pool and set(document.spans) <= set(run.result.spans)
+        return run.pool.serves(version, lasting) and set(document.spans) <= set(run.result.spans)
 
     def _job_key(self, work: Work) -> Hashable:
         with self.desk.workspace.reading() as db:
@@ -105,7 +125,7 @@ class Suggester:
 
     def start(self, work: Work, learned: PoolSnapshot | None = None) -> Job:
         """The only way in which a remote model is asked."""
-        document = work.draft.as_decided().document
+        document = work.draft.document
 
         def vote(job: Job) -> Result:
             snapshot = learned or current_pool(self.desk)
@@ -113,14 +133,21 @@ class Suggester:
             with self.desk.workspace.writing() as db:
                 save_run(db, self.desk.seat, work.id, self.key, Run(result, snapshot.version))
             if self.kind.reads == "pool" and not learned:
-                _learned[self.desk, self.key] = snapshot
+                self._learner.has_learned(snapshot)
             return result
 
         return jobs.start(self._job_key(work), vote, again=True)
 
     def stop(self, work: Work) -> None:
-        if job := jobs.find(self._job_key(work)):
-            job.cancel.set()
+        for key in (proposing.job_key(self.desk, work), self._job_key(work)):
+            if job := jobs.find(key):
+                job.cancel.set()
+
+    def ask(self, work: Work) -> None:
+        """What a click on “Ask the model” or “Try again” does."""
+        jobs.forget(proposing.job_key(self.desk, work))
+        if work.draft.components:
+            self.start(work)
 
     def paste_reply(self, work: Work, round_number: int, index: int, reply: str) -> None:
         with self.desk.workspace.writing() as db:
@@ -134,18 +161,3 @@ class Suggester:
 
     def ensemble(self, snapshot: PoolSnapshot) -> Ensemble:
         return Ensemble(snapshot.pool, self.desk.scheme, self.settings, self.keys)
-
-    def _learned_pool(self, version: PoolVersion) -> PoolSnapshot | None:
-        """While the built-in model learns from newly finished documents, the earlier one goes on voting."""
-        learned = _learned.get((self.desk, self.key))
-        if not learned or learned.version.edition != version.edition:
-            return None
-        if learned.version != version:
-            refit = jobs.find(("refit", self.desk, self.key))
-            jobs.start(("refit", self.desk, self.key), self._refit, again=not (refit and refit.error))
-        return learned
-
-    def _refit(self, _: Job) -> None:
-        snapshot = current_pool(self.desk)
-        self.ensemble(snapshot).model.prepare(snapshot.pool)
-        _learned[self.desk, self.key] = snapshot

@@ -61,14 +61,15 @@ def predict(
     preset: options.Preset = None,
     price: options.Price = None,
 ) -> None:
-    """Label documents. The model's labels replace any that they have."""
+    """Label documents. The model's labels replace any that they have, and a plain text gets spans too."""
     from atc_core.cli.console import Console
-    from atc_core.cli.running import make_ensemble, run_model
+    from atc_core.cli.running import find_missing_spans, make_ensemble, run_model
 
     console = Console(scheme)
     write = console.writer(format_name, out, overwrite)
     ensemble = make_ensemble(console, pool, context.params)
-    predictions = run_model(console, console.read(inputs), ensemble, price)
+    documents = find_missing_spans(console, console.read(inputs), ensemble)
+    predictions = run_model(console, documents, ensemble, price)
     write([prediction.labelled for prediction in predictions if not prediction.failure])
     console.finish()
 
@@ -78,6 +79,9 @@ def evaluate(
     inputs: options.Inputs,
     pool: options.PoolPaths = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+    find_spans: Annotated[
+        bool, typer.Option("--find-spans", help="Start from plain text, and score spans.")
+    ] = False,
     scheme: options.Scheme = "essays",
     model: options.Model = None,
     selector: options.Selector = None,
@@ -97,6 +101,7 @@ def evaluate(
     from atc_core.actions import predicting
     from atc_core.cli.console import Console
     from atc_core.cli.running import make_ensemble, print_scores, run_model
+    from atc_core.evaluation.scores import Scores, SpanScores, score_spans
 
     console = Console(scheme)
     ensemble = make_ensemble(console, pool, context.params)
@@ -105,7 +110,14 @@ def evaluate(
     counts = {"documents": len(gold), "left_out": len(documents) - len(gold)}
     if counts["left_out"]:
         console.notice(f"Left out {counts['left_out']} documents whose labels are not all imported or blind.")
-    scores = predicting.evaluate(run_model(console, gold, ensemble, price), console.scheme)
+    scores: Scores | SpanScores
+    if find_spans:
+        found = run_model(
+            console, [predicting.with_found_spans(given, ensemble) for given in gold], ensemble, price
+        )
+        scores = score_spans(gold, [prediction.labelled for prediction in found], console.scheme)
+    else:
+        scores = predicting.evaluate(run_model(console, gold, ensemble, price), console.scheme)
     if as_json:
         print(json.dumps(asdict(scores) | counts | {"settings": ensemble.settings.model_dump()}, indent=2))
     else:

@@ -9,7 +9,7 @@ Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Files, folders
 Out = Annotated[Path, Option(help="The file to write or, for brat, the folder.")]
 FormatName = Annotated[str, Option("--format", metavar="F", help="brat, jsonl or csv.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing files.")]
-Scheme = Annotated[str, Option(help="essays, abstracts or a TOML file.")]
+Scheme = Annotated[str, Option(help="essays, abstracts, a TOML file or an annotation.conf.")]
 PoolPaths = Annotated[
     list[Path] | None, Option(help="Labelled documents to learn from, in place of the samples.")
 ]

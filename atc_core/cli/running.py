@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from atc_core.actions.estimating import estimate
-from atc_core.actions.predicting import Prediction, pool_of, predict
+from atc_core.actions.predicting import Prediction, pool_of, predict, with_found_spans
 from atc_core.actions.samples import sample_examples
 from atc_core.cli.console import Console
 from atc_core.documents.annotations import AnnotatedText
@@ -15,7 +15,7 @@ from atc_core.documents.presets import preset_named
 from atc_core.documents.scheme import describe_invalid
 from atc_core.documents.settings import RunSettings
 from atc_core.errors import AtcError
-from atc_core.evaluation.scores import Scores
+from atc_core.evaluation.scores import Scores, SpanScores
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble
 
@@ -40,6 +40,15 @@ def make_ensemble(
             f"Left {len(documents) - len(pool)} documents out of the pool: they are not fully labelled."
         )
     return Ensemble(pool, console.scheme, settings)
+
+
+def find_missing_spans(
+    console: Console, documents: Sequence[AnnotatedText], ensemble: Ensemble
+) -> list[AnnotatedText]:
+    return [
+        annotated if annotated.components else with_found_spans(annotated, ensemble)
+        for annotated in console.track(documents, len(documents), "Finding spans")
+    ]
 
 
 def run_model(
@@ -67,7 +76,10 @@ def run_model(
     return predictions
 
 
-def print_scores(scores: Scores) -> None:
+def print_scores(scores: Scores | SpanScores) -> None:
+    if isinstance(scores, SpanScores):
+        print(f"exact-span F1  {scores.exact_span_f1:.3f}\nwith its type  {scores.typed_span_f1:.3f}")
+        return
     width = max(map(len, [*scores.labels, "macro-F1"]))
     print(f"{'':{width}}  precision  recall     F1  components")
     for name, label in scores.labels.items():

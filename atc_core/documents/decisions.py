@@ -1,7 +1,9 @@
 """Decisions, and replaying them over an imported document."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -42,8 +44,29 @@ def in_force(decisions: Sequence[Decision]) -> tuple[list[Decision], list[Decisi
 
 def replay(draft: Draft, decisions: Sequence[Decision]) -> Draft:
     for decision in in_force(decisions)[0]:
-        assert not isinstance(decision.edit, Undo)
         # Each fitted when it was saved, but one stored decision must never lock a document.
         with suppress(AtcError):
-            decision.edit.apply(draft, decision.on_screen)
+            carry_out(decision, draft)
     return draft
+
+
+def carry_out(decision: Decision, draft: Draft) -> None:
+    draft.dropped_earlier = len(draft.dropped)
+    decision.edit.apply(draft, decision.on_screen)
+
+
+@dataclass(frozen=True)
+class Step:
+    time: datetime
+    text: str
+    undone: bool
+
+
+def histories(decisions: Sequence[Decision]) -> dict[str, list[Step]]:
+    """By component key, oldest first."""
+    standing = set(map(id, in_force(decisions)[0]))
+    found = defaultdict(list)
+    for decision in decisions:
+        for key, text in decision.edit.history().items():
+            found[key].append(Step(decision.time, text, id(decision) not in standing))
+    return found

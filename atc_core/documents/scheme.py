@@ -2,12 +2,15 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from atc_core.documents.annotation_conf import parse_annotation_conf
+from atc_core.documents.document import one_line
 from atc_core.errors import AtcError
 from atc_core.paths import ASSETS
 
@@ -45,8 +48,11 @@ class Label(_Frozen):
 
 class AttributeRule(_Frozen):
     name: Name
-    values: tuple[Name, ...]
+    # With no values, it is only on or off.
+    values: tuple[Name, ...] = ()
     on: tuple[str, ...]
+    # The label that it speaks about. The argument map hangs its components there.
+    towards: str = ""
 
 
 class RelationRule(_Frozen):
@@ -74,7 +80,7 @@ class LabelScheme(_Frozen):
         if len(set(keys)) < len(keys):
             raise ValueError("two labels have the same key")
         mentioned = [label.scored_as for label in self.labels if label.scored_as]
-        mentioned += [name for rule in self.attributes for name in rule.on]
+        mentioned += [name for rule in self.attributes for name in (*rule.on, rule.towards) if name]
         mentioned += [name for rule in self.relations for name in rule.sources + rule.targets]
         if unknown := [name for name in mentioned if name not in self.names]:
             raise ValueError(f"“{unknown[0]}” is not one of the labels")
@@ -97,6 +103,18 @@ class LabelScheme(_Frozen):
     def label(self, name: str) -> Label:
         return self.labels[self.names.index(name)]
 
+    def attribute(self, name: str) -> AttributeRule | None:
+        return next((rule for rule in self.attributes if rule.name == name), None)
+
+    def relation(self, name: str) -> RelationRule | None:
+        return next((rule for rule in self.relations if rule.name == name), None)
+
+    def key(self, name: str) -> str:
+        """Where the scheme gives no keys, the first ten labels get the digits."""
+        if any(label.key for label in self.labels):
+            return self.label(name).key
+        return "1234567890"[self.names.index(name) :][:1]
+
     def display(self, name: str) -> str:
         return self.label(name).display or name
 
@@ -114,20 +132,46 @@ def shipped_schemes() -> list[str]:
     )
 
 
-def parse_scheme(source: bytes, file_name: str) -> LabelScheme:
+def _validated(fields: dict[str, Any], what: str) -> LabelScheme:
+    if not fields.get("labels"):
+        raise AtcError(f"{what} names no label.")
     try:
-        return LabelScheme.model_validate(
-            {"name": Path(file_name).stem} | tomllib.loads(source.decode("utf-8-sig"))
-        )
+        return LabelScheme.model_validate(fields)
     except ValidationError as error:
-        raise AtcError(f"{file_name} is not a valid scheme: {describe_invalid(error)}.") from error
+        raise AtcError(f"{what} is not a valid scheme: {describe_invalid(error)}.") from error
+
+
+def parse_scheme(source: bytes, file_name: str) -> LabelScheme:
+    """A TOML file, or brat's annotation.conf."""
+    is_brat = file_name.lower().endswith(".conf")
+    try:
+        fields = (parse_annotation_conf if is_brat else tomllib.loads)(source.decode("utf-8-sig"))
     except ValueError as error:
-        raise AtcError(f"{file_name} is not a TOML file in UTF-8: {error}.") from error
+        raise AtcError(
+            f"{file_name} is not a {'brat' if is_brat else 'TOML'} file in UTF-8: {error}."
+        ) from error
+    return _validated({"name": Path(file_name).stem} | fields, file_name)
+
+
+def scheme_of_labels(labels: Iterable[str]) -> LabelScheme:
+    """brat's types have no spaces, so `Counter claim` is stored as `Counter_claim`."""
+    distinct: dict[str, str] = {}
+    for label in filter(None, map(one_line, labels)):
+        distinct.setdefault(spelling_key(label), label)
+    fields = [{"name": label.replace(" ", "_"), "display": label} for label in distinct.values()]
+    return _validated({"name": "own labels", "labels": fields}, "The list")
+
+
+def scheme_of_typed_labels(typed: str) -> LabelScheme:
+    return scheme_of_labels(re.split(r"[\r\n,;，、]", typed))
 
 
 def load_scheme(name_or_file: str) -> LabelScheme:
     shipped = shipped_schemes()
     path = ASSETS / "schemes" / f"{name_or_file}.toml" if name_or_file in shipped else Path(name_or_file)
     if not path.is_file():
-        raise AtcError(f"There is no scheme “{name_or_file}”. Use {', '.join(shipped)} or a TOML file.")
+        raise AtcError(
+            f"There is no scheme “{name_or_file}”. Use {', '.join(shipped)}, a TOML file or an "
+            "annotation.conf."
+        )
     return parse_scheme(path.read_bytes(), path.name)

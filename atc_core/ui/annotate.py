@@ -1,21 +1,24 @@
 """The Annotate page."""
 
 import secrets
+from dataclasses import asdict
 from typing import Any
 
 import streamlit as st
 
-from atc_core.actions import editing, jobs
+from atc_core.actions import batches, blindness, editing, jobs
 from atc_core.actions.desk import Desk, Work
 from atc_core.actions.editing import Place
+from atc_core.actions.inspecting import find_similar
 from atc_core.actions.jobs import Job
 from atc_core.actions.pooling import pool_size
 from atc_core.actions.suggesting import Suggester, Votes
 from atc_core.ui import inspector, mailbox, sidebar
 from atc_core.ui.editor_data import Json, document_data, queue_data, scheme_data
-from atc_core.ui.notices import model_notices, progress_notices
+from atc_core.ui.notices import all_notices
 from atc_core.ui.shell import page
 from atc_core.ui.text import errors_as_messages
+from atc_core.workspace.projects import Habits
 
 # How long a page may wait for a quick model, rather than show a text and then its votes.
 _FIRST_WAIT_SECONDS = 4
@@ -50,42 +53,53 @@ def _workbench(desk: Desk) -> None:
         # Kept in the session as well, so that two tabs can read different documents.
         state.position = place.current.id
         wait = _FIRST_WAIT_SECONDS if arriving and suggester.kind.reads == "pool" else _WAIT_SECONDS
-        votes = suggester.votes(place.current, being_read=not any(unseen), wait=wait)
+        work, votes = suggester.prepare(place.current, being_read=not any(unseen), wait=wait)
         ahead = _prepare_ahead(suggester, place) if not votes.running else []
-        running = [found.running for found in (votes, *ahead) if found.running]
+        running = [found.running for _, found in ((work, votes), *ahead) if found.running]
         _drop_abandoned(running if suggester.kind.reads == "prompt" and not suggester.needs_a_click else [])
+        if desk.habits().by_doubt:
+            batches.rank_in_background(suggester)
 
-        def view(work: Work, its_votes: Votes) -> Json:
-            notices = model_notices(suggester, work, its_votes) or progress_notices(place, work)
-            return document_data(work, its_votes, notices)
-
-        tabs = [desk.scheme.noun.capitalize(), *inspector.TABS]
+        hidden = blindness.hidden_keys(desk, work)
+        blindness.note_seen(desk, work, votes.suggestions)
+        # The other tabs would give the suggestions away.
+        tabs = [desk.scheme.noun.capitalize(), "Argument map", *(() if hidden else inspector.TABS)]
         tab = state.tab if state.get("tab") in tabs else tabs[0]
-        inspection = inspector.prepare(tab, suggester, place.current, votes)
+        inspection = inspector.prepare(tab, suggester, work, votes)
+        # Not on arrival: loading scikit-learn would hold up the first paint.
+        similar = None if arriving else find_similar(desk, work)
+        soon = votes.running or not similar or similar.running or (inspection and inspection.running)
+
+        def view(shown: Work, its_votes: Votes, its_similar: Job | None = None) -> Json:
+            notices = all_notices(suggester, place, shown, its_votes)
+            nearest = (its_similar and its_similar.value) or {}
+            return document_data(shown, its_votes, notices, blindness.hidden_keys(desk, shown), nearest)
+
+        following = ahead or [(later, Votes()) for later in place.following]
         data = {
             "session": state.session,
-            "poll": 250 if votes.running or (inspection and inspection.running) else 1000 if running else 0,
+            "poll": 250 if soon else 1000 if running else 0,
             "scheme": scheme_data(desk.scheme),
             "model": _model_data(suggester),
+            "habits": asdict(desk.habits()),
             "queue": queue_data(place),
             "tabs": tabs,
             "tab": tab,
-            "document": view(place.current, votes),
+            "focus": state.pop("focus", None),
+            "document": view(work, votes, similar),
             # Sent ahead, so that Enter shows it without waiting for Python.
-            "following": view(place.following[0], ahead[0] if ahead else Votes())
-            if place.following
-            else None,
+            "following": view(*following[0]) if following else None,
         }
         mailbox.mount("editor", desk, delivery, data)
-        inspector.show(tab, suggester, place.current, votes, inspection)
+        inspector.show(tab, suggester, work, votes, inspection)
 
 
-def _prepare_ahead(suggester: Suggester, place: Place) -> list[Votes]:
+def _prepare_ahead(suggester: Suggester, place: Place) -> list[tuple[Work, Votes]]:
     """One document at a time, so that the nearest is ready first."""
-    ahead: list[Votes] = []
+    ahead: list[tuple[Work, Votes]] = []
     for work in place.following:
-        ahead.append(suggester.votes(work, being_read=False, wait=_WAIT_SECONDS))
-        if ahead[-1].running or ahead[-1].error:
+        ahead.append(suggester.prepare(work, being_read=False, wait=_WAIT_SECONDS))
+        if ahead[-1][1].running or ahead[-1][1].error:
             break
     return ahead
 
@@ -130,9 +144,10 @@ def _obey(command: dict[str, Any], suggester: Suggester) -> bool:
             pass
         case {"name": "page", "page": "Documents" | "Export" as title}:
             st.switch_page(page(title))
-        case {"name": "run" | "stop" as name, "document_id": int(document_id)}:
-            with desk.workspace.reading() as db:
-                found = desk.load(db, [document_id])
-            for work in found:
-                (suggester.start if name == "run" else suggester.stop)(work)
+        case {"name": "habits", "blind": bool(blind), "by_doubt": bool(by_doubt)}:
+            desk.save_habits(Habits(blind, by_doubt))
+        case {"name": "run" | "stop" as name, "document_id": int(document_id)} if work := desk.find(
+            document_id
+        ):
+            (suggester.ask if name == "run" else suggester.stop)(work)
     return False

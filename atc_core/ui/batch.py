@@ -8,25 +8,18 @@ from atc_core.actions.jobs import Job
 from atc_core.actions.suggesting import Suggester
 from atc_core.documents.wording import counted
 from atc_core.ui.text import errors_as_messages, say, say_each
-from atc_core.ui.watching import watch
+from atc_core.ui.watching import documents_done, watch
 
 
 def controls(suggester: Suggester) -> None:
     job = batches.find_batch(suggester)
     if job and job.running:
-        watch(job, _progress)
+        watch(job, documents_done)
         return
     if job:
         _outcome(job, suggester)
     if not suggester.kind.by_hand and st.button("Suggest for all documents", width="stretch"):
         _confirm(suggester)
-
-
-def _progress(job: Job) -> tuple[float, str]:
-    progress: Progress = job.value or Progress(0)
-    return progress.done / max(
-        1, progress.total
-    ), f"{progress.done:,} of {counted(progress.total, 'document')}"
 
 
 def _outcome(job: Job, suggester: Suggester) -> None:

@@ -2,16 +2,23 @@
 
 import streamlit as st
 
-from atc_core.actions import editing, importing, pooling
+from atc_core.actions import importing, pooling
 from atc_core.actions.desk import Desk
 from atc_core.documents.wording import counted
 from atc_core.ui import mailbox, uploads
-from atc_core.ui.shell import page
+from atc_core.ui.shell import open_in_editor
 from atc_core.ui.text import errors_as_messages, say_each
 from atc_core.workspace import listing
 from atc_core.workspace.listing import Entry, Shelf
 
-_SHELVES: dict[Shelf, str] = {"all": "All", "unfinished": "To do", "finished": "Finished", "pool": "Pool"}
+_SHELVES: dict[Shelf, str] = {
+    "all": "All",
+    "unfinished": "To do",
+    "finished": "Finished",
+    "flagged": "Flagged",
+    "skipped": "Skipped",
+    "pool": "Pool",
+}
 _PAGE_SIZE = 100
 
 
@@ -63,11 +70,15 @@ def _list(desk: Desk) -> None:
     table = st.dataframe(
         [_row(entry) for entry in entries],
         column_config={
-            "Title": st.column_config.TextColumn(width="large"),
+            "Title": st.column_config.TextColumn(width=300),
+            "Doubt": st.column_config.NumberColumn(
+                format="%.2f", help="One minus the model’s mean confidence."
+            ),
             "Decided": st.column_config.ProgressColumn(
                 min_value=0, max_value=1, format="percent", color="blue"
             ),
         },
+        placeholder="",
         on_select="rerun",
         # A selection is by row number, so it must not outlive these rows.
         key=f"table {hash(tuple(entry.id for entry in entries))}",
@@ -75,8 +86,7 @@ def _list(desk: Desk) -> None:
     chosen = [entries[row] for row in table["selection"]["rows"]]
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Open", disabled=not chosen and count > 1):
-            editing.open_document(desk, (chosen or entries)[0].id)
-            st.switch_page(page("Annotate"))
+            open_in_editor(desk, (chosen or entries)[0].id)
         if st.button(f"Delete {len(chosen)} ticked" if chosen else f"Delete all {count:,} listed"):
             with desk.workspace.reading() as db:
                 _confirm_deletion(desk, chosen or listing.entries(db, desk.seat, shelf, search))
@@ -91,7 +101,10 @@ def _row(entry: Entry) -> dict[str, object]:
         "Use": " + ".join(filter(None, [use, "Pool" * entry.in_pool])),
         "Components": entry.components,
         "Decided": entry.decided / entry.components if entry.components else float(entry.finished),
-        "Finished": entry.finished,
+        "Doubt": None if entry.finished else entry.doubt,
+        "State": " ".join(
+            ["Finished" * entry.finished + "Skipped" * entry.skipped, "⚑" * bool(entry.flagged)]
+        ).strip(),
     }
 
 

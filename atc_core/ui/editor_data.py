@@ -1,24 +1,39 @@
-"""What the editor in the browser is told."""
+"""What the editor in the browser is told. What is hidden from a blind annotator is never sent."""
 
-from dataclasses import asdict
+from collections import defaultdict
+from collections.abc import Mapping, Set
+from dataclasses import asdict, replace
 from typing import Any
 
 from atc_core.actions.desk import Work
 from atc_core.actions.editing import Place
 from atc_core.actions.suggesting import Votes
-from atc_core.documents.annotations import Component
+from atc_core.documents.annotations import Attribute, Component, Link, Note, Relation
+from atc_core.documents.argument_tree import argument_tree
 from atc_core.documents.ballots import Vote
-from atc_core.documents.decisions import in_force
+from atc_core.documents.decisions import histories, in_force
+from atc_core.documents.document import Span
 from atc_core.documents.layout import display_blocks
 from atc_core.documents.scheme import LabelScheme
+from atc_core.selection.similar import Similar
+from atc_core.voting import Result
 
 Json = dict[str, Any]
+
+_HISTORY_SHOWN = 20
+_SIMILAR_LENGTH = 160
 
 
 def scheme_data(scheme: LabelScheme) -> Json:
     labels = [
-        label.model_dump() | {"display": scheme.display(label.name), "colour": scheme.colour(label.name)}
-        for label in scheme.labels
+        {
+            "name": name,
+            "display": scheme.display(name),
+            "colour": scheme.colour(name),
+            "key": scheme.key(name),
+        }
+        | {"definition": scheme.label(name).definition}
+        for name in scheme.names
     ]
     return scheme.model_dump() | {"labels": labels}
 
@@ -26,51 +41,104 @@ def scheme_data(scheme: LabelScheme) -> Json:
 def queue_data(place: Place) -> Json:
     nearby = [
         {"id": entry.id, "number": number, "name": entry.name, "finished": entry.finished}
+        | {"flagged": bool(entry.flagged), "skipped": entry.skipped}
         for number, entry in enumerate(place.nearby, place.first_nearby)
     ]
     return {"total": place.totals.documents, "nearby": nearby}
 
 
-def document_data(work: Work, votes: Votes, notices: list[Json]) -> Json:
+def document_data(
+    work: Work, votes: Votes, notices: list[Json], hidden: Set[str], similar: Mapping[Span, list[Similar]]
+) -> Json:
     draft, result = work.draft, votes.result
-    annotated = draft.as_decided()
-    rounds = result.rounds if result else ()
-    ballots = {ballot.round: ballot.votes for ballot in result.ballots} if result else {}
-    columns = {span: index for index, span in enumerate(result.spans)} if result and ballots else {}
+    keys, history, cast = draft.keys_by_id, histories(work.decisions), _votes_by_span(result)
+    shown = [
+        replace(component, label=None, source="suggested", suggestion=None)
+        if keys[component.id] in hidden
+        else component
+        for component in draft.shown(votes.suggestions)
+    ]
+    links = [link for link in draft.links if not any(keys.get(id_) in hidden for id_ in link.references)]
+    attached = _links_by_id(links, keys)
 
     def component_data(component: Component) -> Json:
-        key, suggestion, column = component.id, component.suggestion, columns.get(component.span)
-        cast = (
-            []
-            if column is None
-            else [ballots[n][column] if n in ballots else None for n in range(1, len(rounds) + 1)]
-        )
+        key, suggestion = keys[component.id], component.suggestion
+        uncovered = {
+            "offered": draft.offered(key, suggestion),
+            "suggestion": suggestion and asdict(suggestion),
+            "votes": cast.get(component.span, []),
+            "similar": [
+                (found.label, found.text[:_SIMILAR_LENGTH], found.document)
+                for found in similar.get(component.span, [])
+            ],
+        }
         return {
             "key": key,
-            "id": key,
+            "id": component.id,
             "fragments": component.span.fragments,
-            "text": component.span.text_in(annotated.text),
             "label": component.label,
             "source": component.source,
             "decided": key in draft.decided,
-            "offered": draft.offered(key, suggestion),
+            "proposed": key in draft.proposed,
+            "flagged": key in draft.flagged,
+            "hidden": key in hidden,
+            "blind": component.blind,
             "doubtful": key not in draft.decided and component.doubtful,
-            "suggestion": suggestion and asdict(suggestion),
-            "votes": [_vote_data(vote or Vote(None)) for vote in cast],
+            "history": [
+                (step.time.isoformat(), step.text, step.undone) for step in history[key][-_HISTORY_SHOWN:]
+            ],
+            **attached[component.id],
+            **({"votes": [], "similar": []} if key in hidden else uncovered),
         }
 
-    blocks = display_blocks(annotated.document, draft.scheme.first_line_is_title)
+    blocks = display_blocks(draft.document, draft.scheme.first_line_is_title)
+    standing, undone = in_force(work.decisions)
     return {
         "id": work.id,
-        "name": annotated.name,
-        "text": annotated.text,
+        "name": work.stored.imported.name,
+        "text": draft.text,
         "blocks": [{"start": start, "end": end, "title": is_title} for (start, end), is_title in blocks],
-        "components": [component_data(component) for component in draft.shown(votes.suggestions)],
+        "components": [component_data(component) for component in shown],
+        "tree": [
+            {
+                "keys": [keys[id_] for id_ in node.ids],
+                "parent": node.parent,
+                "link": node.link,
+                "repeated": node.repeated,
+            }
+            for node in argument_tree(shown, links, draft.scheme)
+        ],
         "finished": draft.finished,
-        "undoable": len(in_force(work.decisions)[0]),
-        "rounds": rounds,
+        "busy": bool(votes.running),
+        "undoable": len(standing),
+        "redoable": len(undone),
+        "rounds": result.rounds if result else (),
         "remark": result.remark if result else "",
         "notices": notices,
+    }
+
+
+def _links_by_id(links: list[Link], keys: Mapping[str, str]) -> dict[str, Json]:
+    attached: dict[str, Json] = defaultdict(lambda: {"attributes": {}, "relations": [], "notes": []})
+    for link in links:
+        if isinstance(link, Attribute):
+            attached[link.target]["attributes"].setdefault(link.name, link.value)
+        elif isinstance(link, Relation):
+            attached[link.source]["relations"].append({"type": link.type, "target": keys[link.target]})
+        elif isinstance(link, Note):
+            attached[link.target]["notes"].append(link.text)
+    return attached
+
+
+def _votes_by_span(result: Result | None) -> dict[Span, list[Json]]:
+    """A round that has not answered yet has an empty vote."""
+    if not result or not result.ballots:
+        return {}
+    ballots = {ballot.round: ballot.votes for ballot in result.ballots}
+    rounds = range(1, len(result.rounds) + 1)
+    return {
+        span: [_vote_data(ballots[number][column] if number in ballots else Vote(None)) for number in rounds]
+        for column, span in enumerate(result.spans)
     }
 
 

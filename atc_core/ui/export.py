@@ -3,12 +3,13 @@
 import streamlit as st
 
 from atc_core.actions.desk import Desk
-from atc_core.actions.exporting import export
+from atc_core.actions.exporting import affected_lines, export
 from atc_core.documents.wording import counted
 from atc_core.formats import FORMATS
 from atc_core.formats.writing import file_name_for
 from atc_core.ui import mailbox, sidebar
 from atc_core.ui.shell import page
+from atc_core.ui.text import say_each
 from atc_core.workspace import listing, projects
 from atc_core.workspace.listing import Entry, Shelf
 
@@ -43,6 +44,13 @@ def render(desk: Desk) -> None:
     )
     format_ = FORMATS[name]
     _count_unreviewed(entries, format_.marks_sources)
+    dropped, conflicts = affected_lines(desk, entries)
+    say_each("info", "Your edits removed these lines, so the export does not have them:", dropped)
+    say_each(
+        "warning",
+        "These lines break the scheme’s rules. They are exported; Annotate can remove them:",
+        conflicts,
+    )
     suggester = sidebar.suggester(desk)
     stem = entries[0].name.rpartition("/")[2] if scope == "all" else "annotations"
     st.download_button(
@@ -63,10 +71,13 @@ def _count_unreviewed(entries: list[Entry], marks_sources: bool) -> None:
     documents_column.metric("Documents finished", f"{finished:,} of {len(entries):,}", border=True)
     decided_column.metric("Components decided", f"{decided:,}", border=True)
     unreviewed_column.metric("Components unreviewed", f"{components - decided:,}", border=True)
-    if components > decided:
+    proposed = 0 if marks_sources else sum(entry.proposed for entry in entries)
+    if unreviewed := components - decided - proposed:
         fate = (
             "marked “imported” or “suggested” in the source field"
             if marks_sources
-            else "written with the imported label; no suggestion goes into this format"
+            else "written with the imported label, or as “Unlabelled”; no suggestion goes into this format"
         )
-        st.warning(f"{counted(components - decided, 'unreviewed component')} will be {fate}.")
+        st.warning(f"{counted(unreviewed, 'unreviewed component')} will be {fate}.")
+    if proposed:
+        st.warning(f"{counted(proposed, 'suggested span')} that nobody has accepted will be left out.")

@@ -1,6 +1,7 @@
 """The lines above the text that say what the model is doing, and what to do next."""
 
-from atc_core.actions.desk import Work
+from atc_core.actions.blindness import hidden_keys
+from atc_core.actions.desk import Desk, Work
 from atc_core.actions.editing import Place
 from atc_core.actions.estimating import estimate
 from atc_core.actions.jobs import Job
@@ -8,6 +9,8 @@ from atc_core.actions.model_shelf import chosen
 from atc_core.actions.pooling import current_pool
 from atc_core.actions.suggesting import Suggester, Votes
 from atc_core.documents.ballots import Usage
+from atc_core.documents.links import broken_rule, describe_link
+from atc_core.documents.wording import counted
 from atc_core.ui.editor_data import Json
 
 
@@ -19,12 +22,67 @@ def _go_to(page: str, title: str) -> Json:
     return {"title": title, "name": "page", "page": page}
 
 
-def model_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]:
+def all_notices(suggester: Suggester, place: Place, work: Work, votes: Votes) -> list[Json]:
+    hints = _blind_notices(suggester.desk, work) or _text_notices(suggester, work, votes)
+    return _line_notices(work) + (
+        _model_notices(suggester, work, votes) or hints or _progress_notices(place, work)
+    )
+
+
+def _line_notices(work: Work) -> list[Json]:
+    draft = work.draft
+    conflicts, just_dropped = draft.conflicts(), draft.dropped[draft.dropped_earlier :]
+    if not (conflicts or just_dropped):
+        return []
+    names = {component.id: f"component {number}" for number, component in enumerate(draft.shown({}), 1)}
+    labels = {component.id: component.label for component in draft.components.values()}
+    notices = []
+    if conflicts:
+        lines = [
+            f"{describe_link(link, names)} ({broken_rule(link, labels, draft.scheme)})" for link in conflicts
+        ]
+        mend = {"title": f"Remove {counted(len(lines), 'line')}", "key": "!", "edit": {"kind": "mend"}}
+        notices.append(_notice("warning", "This no longer fits the scheme’s rules:", mend) | {"lines": lines})
+    if just_dropped:
+        lines = [describe_link(link, names) for link in just_dropped]
+        undo = {"title": "Undo", "edit": {"kind": "undo"}}
+        notices.append(_notice("info", "Your last edit removed:", undo) | {"lines": lines})
+    return notices
+
+
+def _blind_notices(desk: Desk, work: Work) -> list[Json]:
+    if not hidden_keys(desk, work):
+        return []
+    if work.offer.seen:
+        text = "This document has shown its suggestions before, so its labels do not count as blind."
+        return [_notice("hint", text)]
+    return [_notice("hint", "Blind: each component shows its suggestion only once you have labelled it.")]
+
+
+def _text_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]:
+    if work.draft.finished:
+        return []
+    if work.draft.proposed:
+        return [
+            _notice("hint", "Dotted spans are the model’s suggestions. Select words to add or replace one.")
+        ]
+    if not work.draft.components:
+        return [_notice("hint", "Select words, then press a label’s number to add a component.")]
+    if not votes.result and suggester.has_nothing_to_learn(work):
+        return [
+            _notice(
+                "hint", "The pool is empty, so label this by hand. The model learns from what you finish."
+            )
+        ]
+    return []
+
+
+def _model_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]:
     result = votes.result
     again = {"title": "Try again", "name": "run"}
     uncovered = not result or any(c.span not in result.spans for c in work.draft.components.values())
     if votes.running:
-        return [_notice("busy", _activity(suggester, votes.running), {"title": "Stop", "name": "stop"})]
+        return [_notice("busy", _activity(suggester, work, votes.running), {"title": "Stop", "name": "stop"})]
     if votes.error:
         return [_notice("warning", f"{votes.error} You can go on labelling by hand.", again)]
     if uncovered and work.draft.components and (suggester.needs_a_click or suggester.kind.by_hand):
@@ -62,7 +120,7 @@ def _before_asking(suggester: Suggester, work: Work) -> str:
     desk, settings = suggester.desk, suggester.settings
     if suggester.kind.remote:
         model = chosen(desk, settings, "model")
-        usage = estimate([work.draft.as_decided().document], suggester.ensemble(current_pool(desk)))
+        usage = estimate([work.draft.document], suggester.ensemble(current_pool(desk)))
         return (
             f"Asking sends this {desk.scheme.noun} and its examples to {model.title}: about "
             f"{usage.describe(model.price)}."
@@ -72,15 +130,15 @@ def _before_asking(suggester: Suggester, work: Work) -> str:
     return "The components have changed. Asking again makes new prompts, and drops the pasted replies."
 
 
-def _activity(suggester: Suggester, job: Job) -> str:
-    if suggester.kind.reads == "pool":
+def _activity(suggester: Suggester, work: Work, job: Job) -> str:
+    if suggester.kind.reads == "pool" or not work.draft.components:
         return "Learning from the pool. You can start labelling meanwhile."
     if job.value:
         return f"The model is voting: {len(job.value.ballots)} of {len(job.value.rounds)} rounds are in."
     return "Choosing examples. The first time, this may download a small embedding model."
 
 
-def progress_notices(place: Place, work: Work) -> list[Json]:
+def _progress_notices(place: Place, work: Work) -> list[Json]:
     if work.draft.finished and place.totals.finished == place.totals.documents:
         actions = _go_to("Export", "Export"), _go_to("Documents", "Add documents")
         return [_notice("done", "Every document is finished.", *actions)]

@@ -6,11 +6,12 @@ from functools import cache
 
 import streamlit as st
 
-from atc_core.actions.desk import Desk, open_desk
+from atc_core.actions import editing, projects
+from atc_core.actions.desk import Desk
 from atc_core.paths import APP_FOLDER, ASSETS, home
 from atc_core.ui.text import errors_as_messages
 
-PAGES = ("Annotate", "Documents", "Export", "Models")
+PAGES = ("Annotate", "Documents", "Export", "Audit", "Models", "Projects")
 
 _navigated = ContextVar("navigated", default=False)
 
@@ -40,4 +41,32 @@ def show(render: Callable[[Desk], None]) -> None:
         navigate()
         return
     with errors_as_messages():
-        render(open_desk(home()))
+        desk = projects.open_desk(home(), st.session_state.get("project"))
+        _project_picker(desk)
+        render(desk)
+
+
+def enter_project(desk: Desk, project_id: int) -> None:
+    """Kept in the session as well, so that two tabs can work in two projects."""
+    projects.choose_project(desk, project_id)
+    st.session_state.project = project_id
+    st.session_state.pop("report", None)
+
+
+def _project_picker(desk: Desk) -> None:
+    names = {project.id: project.name for project in projects.all_projects(desk)}
+    st.session_state.project = st.session_state["project picker"] = desk.project.id
+    if len(names) > 1:
+        st.sidebar.selectbox(
+            "Project",
+            names,
+            format_func=names.__getitem__,
+            key="project picker",
+            on_change=lambda: enter_project(desk, st.session_state["project picker"]),
+        )
+
+
+def open_in_editor(desk: Desk, document_id: int, component: str | None = None) -> None:
+    editing.open_document(desk, document_id)
+    st.session_state.update(focus=component, tab=None)
+    st.switch_page(page("Annotate"))

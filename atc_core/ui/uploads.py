@@ -26,7 +26,7 @@ def add_documents(desk: Desk) -> None:
     batch = st.session_state.setdefault("batch", 0)
     files_tab, folder_tab, paste_tab = st.tabs(["Files or a zip", "A folder", "Paste"])
     uploads = files_tab.file_uploader(
-        "Each document’s .txt and .ann file, or a zip of them",
+        "Plain texts, brat’s .txt and .ann files, or a zip of them",
         accept_multiple_files=True,
         key=f"files {batch}",
     )
@@ -46,7 +46,9 @@ def _paste(desk: Desk, batch: int) -> dict[str, str]:
     with st.form(f"paste {batch}", border=False, enter_to_submit=False):
         left, right = st.columns(2)
         text = left.text_area("The text (.txt)", height=160)
-        standoff = right.text_area("Its annotations (.ann)", height=160)
+        standoff = right.text_area(
+            "Its annotations (.ann)", height=160, placeholder="Leave empty to start from plain text."
+        )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input("Name (optional)", max_chars=100).strip()
             st.form_submit_button("Read the pasted text")
@@ -84,14 +86,18 @@ def _offer(desk: Desk, reading: Reading) -> None:
             say_each("warning", "No document found. These are not files that the app reads:", reading.skipped)
         return
     components = sum(len(document.components) for document in reading.documents)
-    purpose = st.radio(
-        f"Found {counted(len(reading.documents), 'document')} with "
-        f"{counted(components, 'component')}. What for?",
-        _PURPOSES,
-        list(_PURPOSES).index(likely_purpose(reading.documents)),
-        format_func=lambda purpose: _PURPOSES[purpose][0],
-        captions=[caption for _, caption in _PURPOSES.values()],
-    )
+    found = f"Found {counted(len(reading.documents), 'document')} with {counted(components, 'component')}."
+    purpose: Purpose = "afresh"
+    if components:
+        purpose = st.radio(
+            f"{found} What for?",
+            _PURPOSES,
+            list(_PURPOSES).index(likely_purpose(reading.documents)),
+            format_func=lambda purpose: _PURPOSES[purpose][0],
+            captions=[caption for _, caption in _PURPOSES.values()],
+        )
+    else:
+        st.write(f"{found} The model will suggest where the components are.")
     if st.button(f"Add {counted(len(reading.documents), 'document')}", type="primary"):
         with st.spinner("Adding"):
             report = import_documents(desk, reading.documents, purpose)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from atc_core.actions.jobs import Job
+from atc_core.documents.wording import counted
 
 
 @st.fragment(run_every=0.7)
@@ -15,3 +16,11 @@ def watch(job: Job, describe: Callable[[Job], tuple[float, str]]) -> None:
     share, caption = describe(job)
     st.progress(min(share, 1.0), "Stopping…" if job.cancel.is_set() else caption)
     st.button("Stop", key=f"stop {hash(job.key)}", on_click=job.cancel.set)
+
+
+def documents_done(job: Job) -> tuple[float, str]:
+    if not job.value:
+        return 0, "Preparing"
+    return job.value.done / max(
+        1, job.value.total
+    ), f"{job.value.done:,} of {counted(job.value.total, 'document')}"

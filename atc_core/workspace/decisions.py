@@ -36,6 +36,13 @@ def load_decisions(db: Database, seat: Seat, ids: Sequence[int]) -> dict[int, li
 
 
 def set_progress(db: Database, seat: Seat, document_id: int, draft: Draft, revision: int) -> None:
-    counts = {"components": len(draft.components), "decided": len(draft.decided)}
-    key = {"document_id": document_id, "annotator": seat.annotator}
-    upsert(db, progress, key, counts | {"revision": revision, "finished": draft.finished})
+    counted = {
+        "components": draft.components,
+        "decided": draft.decided,
+        "proposed": draft.proposed,
+        "flagged": draft.flagged,
+        "dropped": draft.dropped,
+        "conflicts": draft.conflicts(),
+    }
+    state = {"revision": revision, "finished": draft.finished, "skipped": draft.skipped}
+    upsert(db, progress, seat.on(document_id), {name: len(items) for name, items in counted.items()} | state)

@@ -7,15 +7,29 @@ import sqlalchemy as sa
 
 from atc_core.workspace.database import Database
 from atc_core.workspace.documents import Mode, searchable
-from atc_core.workspace.projects import Seat
-from atc_core.workspace.tables import contents, documents, progress
+from atc_core.workspace.projects import Seat, get_habits
+from atc_core.workspace.tables import contents, documents, offers, progress
 
 # `work` is the user's own documents to annotate or, until there are any, the practice ones.
-Shelf = Literal["all", "work", "unfinished", "finished", "pool"]
+Shelf = Literal["all", "work", "unfinished", "finished", "flagged", "skipped", "pool"]
+Query = sa.Select[*tuple[Any, ...]]
 
-_FINISHED = sa.func.coalesce(progress.c.finished, False)
-_COMPONENTS = sa.func.coalesce(progress.c.components, documents.c.components)
-_DECIDED = sa.func.coalesce(progress.c.decided, 0)
+
+def _of_progress(name: str, default: object = 0) -> sa.ColumnElement[Any]:
+    """A document has no progress row until the annotator or a model has touched it."""
+    return sa.func.coalesce(progress.c[name], default).label(name)
+
+
+_FINISHED, _SKIPPED = _of_progress("finished", False), _of_progress("skipped", False)
+_COMPONENTS = _of_progress("components", documents.c.components)
+_COUNTS = [_COMPONENTS, *map(_of_progress, ("decided", "proposed", "flagged", "dropped", "conflicts"))]
+_SHELVES: dict[Shelf, Any] = {
+    "work": sa.true(),
+    "unfinished": sa.not_(_FINISHED),
+    "finished": _FINISHED,
+    "flagged": progress.c.flagged > 0,
+    "skipped": _SKIPPED,
+}
 
 
 @dataclass(frozen=True)
@@ -28,8 +42,14 @@ class Entry:
     practice: bool
     components: int
     decided: int
+    proposed: int
+    flagged: int
+    dropped: int
+    conflicts: int
     finished: bool
+    skipped: bool
     revision: int
+    doubt: float | None
 
 
 @dataclass(frozen=True)
@@ -40,12 +60,18 @@ class Totals:
     decided: int
 
 
-def _select(
-    db: Database, seat: Seat, shelf: Shelf, search: str, *columns: Any
-) -> sa.Select[*tuple[Any, ...]]:
-    own_progress = (progress.c.document_id == documents.c.id) & (progress.c.annotator == seat.annotator)
+def _of_annotator(table: sa.Table, seat: Seat) -> sa.ColumnElement[bool]:
+    return (table.c.document_id == documents.c.id) & (table.c.annotator == seat.annotator)
+
+
+def _select(db: Database, seat: Seat, shelf: Shelf, search: str, *columns: Any) -> Query:
     in_project = documents.c.project_id == seat.project_id
-    query = sa.select(*columns).select_from(documents.outerjoin(progress, own_progress)).where(in_project)
+    joined = documents.outerjoin(progress, _of_annotator(progress, seat))
+    query = (
+        sa.select(*columns)
+        .select_from(joined.outerjoin(offers, _of_annotator(offers, seat)))
+        .where(in_project)
+    )
     if search.strip():
         holds_words = contents.c.searchable.contains(searchable(search), autoescape=True)
         query = query.join(contents, contents.c.document_id == documents.c.id).where(holds_words)
@@ -55,34 +81,43 @@ def _select(
         return query.where((documents.c.in_pool | _FINISHED) & (_COMPONENTS > 0))
     to_annotate = documents.c.mode.is_not(None)
     has_own = db.scalar(sa.select(sa.exists().where(in_project, to_annotate, ~documents.c.practice)))
-    query = query.where(to_annotate, documents.c.practice == (not has_own))
-    return (
-        query if shelf == "work" else query.where(sa.not_(_FINISHED) if shelf == "unfinished" else _FINISHED)
-    )
+    return query.where(to_annotate, documents.c.practice == (not has_own), _SHELVES[shelf])
+
+
+def _queue_order(db: Database, seat: Seat) -> list[Any]:
+    return [offers.c.doubt.desc().nulls_last()] if get_habits(db, seat).by_doubt else []
 
 
 def entries(
     db: Database, seat: Seat, shelf: Shelf, search: str = "", offset: int = 0, limit: int | None = None
 ) -> list[Entry]:
     own = documents.c["id", "name", "title", "mode", "in_pool", "practice"]
-    columns = (own, _COMPONENTS, _DECIDED, _FINISHED, sa.func.coalesce(progress.c.revision, 0))
-    query = _select(db, seat, shelf, search, *columns).order_by(documents.c.practice, documents.c.id)
-    return [Entry(*row) for row in db.execute(query.offset(offset).limit(limit))]
+    columns = (own, *_COUNTS, _FINISHED, _SKIPPED, _of_progress("revision"), offers.c.doubt)
+    query = _select(db, seat, shelf, search, *columns)
+    ordered = query.order_by(documents.c.practice, *_queue_order(db, seat), documents.c.id)
+    return [Entry(*row) for row in db.execute(ordered.offset(offset).limit(limit))]
 
 
 def totals(db: Database, seat: Seat, shelf: Shelf, search: str = "") -> Totals:
-    sums = (sa.func.sum(column) for column in (sa.cast(_FINISHED, sa.Integer), _COMPONENTS, _DECIDED))
+    sums = (sa.func.sum(column) for column in (sa.cast(_FINISHED, sa.Integer), *_COUNTS[:2]))
     row = db.execute(_select(db, seat, shelf, search, sa.func.count(), *sums)).one()
     return Totals(*(value or 0 for value in row))
 
 
 def count_before(db: Database, seat: Seat, document_id: int) -> int:
-    query = _select(db, seat, "work", "", sa.func.count()).where(documents.c.id < document_id)
-    return db.scalar(query) or 0
+    """How many documents to annotate stand before this one in the queue."""
+    earlier: sa.ColumnElement[bool] = documents.c.id < document_id
+    if get_habits(db, seat).by_doubt:
+        doubt = sa.func.coalesce(offers.c.doubt, -1)
+        own = db.scalar(_select(db, seat, "all", "", doubt).where(documents.c.id == document_id))
+        earlier = (doubt > own) | ((doubt == own) & earlier)
+    return db.scalar(_select(db, seat, "work", "", sa.func.count()).where(earlier)) or 0
 
 
 def next_unfinished(db: Database, seat: Seat, after: int, count: int) -> list[int]:
-    """The first ones after `after`, going round to the start."""
-    query = _select(db, seat, "unfinished", "", documents.c.id).order_by(documents.c.id).limit(count)
-    ids = list(db.scalars(query.where(documents.c.id > after)))
-    return ids if len(ids) == count else [*ids, *db.scalars(query.where(documents.c.id < after))][:count]
+    """The most doubtful, or else those after `after`, going round to the start. Skipped ones come last."""
+    query = _select(db, seat, "unfinished", "", documents.c.id).where(documents.c.id != after)
+    # Skipping again raises a document's revision, so the skipped ones take turns.
+    turn = sa.case((_SKIPPED, progress.c.revision), else_=0)
+    order = turn, *_queue_order(db, seat), documents.c.id < after, documents.c.id
+    return list(db.scalars(query.order_by(*order).limit(count)))

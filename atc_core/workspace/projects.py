@@ -1,6 +1,6 @@
 """Projects, and each annotator's seat in them."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import sqlalchemy as sa
@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
 from atc_core.workspace.database import Database, upsert
-from atc_core.workspace.tables import projects, seats
+from atc_core.workspace.tables import documents, projects, seats
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,17 @@ class Seat:
     def key(self) -> dict[str, Any]:
         return {"project_id": self.project_id, "annotator": self.annotator}
 
+    def on(self, document_id: int) -> dict[str, Any]:
+        return {"document_id": document_id, "annotator": self.annotator}
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How an annotator likes to work."""
+
+    blind: bool = False
+    by_doubt: bool = False
+
 
 @dataclass(frozen=True)
 class PoolVersion:
@@ -37,10 +48,27 @@ class PoolVersion:
     edition: int
     growth: int
 
+    def serves(self, now: "PoolVersion", lasting: bool) -> bool:
+        """Whether what was learned from this pool will do. What is `lasting` outlives the pool's growth."""
+        return self.edition == now.edition and (lasting or self.growth >= now.growth)
+
 
 def list_projects(db: Database) -> list[Project]:
     rows = db.execute(sa.select(projects).order_by(projects.c.id))
     return [Project(row.id, row.name, LabelScheme.model_validate(row.scheme)) for row in rows]
+
+
+def project_of(db: Database, document_id: int) -> int | None:
+    project_id: int | None = db.scalar(sa.select(documents.c.project_id).filter_by(id=document_id))
+    return project_id
+
+
+def rename_project(db: Database, project_id: int, name: str) -> None:
+    db.execute(projects.update().filter_by(id=project_id).values(name=name))
+
+
+def delete_project(db: Database, project_id: int) -> None:
+    db.execute(projects.delete().filter_by(id=project_id))
 
 
 def add_project(db: Database, name: str, scheme: LabelScheme) -> Project:
@@ -71,6 +99,14 @@ def get_settings(db: Database, seat: Seat) -> RunSettings:
 
 def set_settings(db: Database, seat: Seat, settings: RunSettings) -> None:
     upsert(db, seats, seat.key, {"settings": settings.model_dump(exclude_defaults=True)})
+
+
+def get_habits(db: Database, seat: Seat) -> Habits:
+    return Habits(*db.execute(sa.select(seats.c.blind, seats.c.by_doubt).filter_by(**seat.key)).first() or ())
+
+
+def set_habits(db: Database, seat: Seat, habits: Habits) -> None:
+    upsert(db, seats, seat.key, asdict(habits))
 
 
 def get_use_samples(db: Database, seat: Seat) -> bool | None:

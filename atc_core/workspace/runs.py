@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
@@ -10,8 +11,9 @@ from pydantic import TypeAdapter
 from atc_core.voting import Result
 from atc_core.workspace.database import Database, upsert
 from atc_core.workspace.documents import batches
-from atc_core.workspace.projects import PoolVersion, Seat
-from atc_core.workspace.tables import documents, runs
+from atc_core.workspace.offers import save_doubt
+from atc_core.workspace.projects import PoolVersion, Seat, project_of
+from atc_core.workspace.tables import runs
 
 _RESULT = TypeAdapter(Result)
 
@@ -35,13 +37,10 @@ def load_runs(db: Database, seat: Seat, ids: Sequence[int], settings_key: str) -
 
 def save_run(db: Database, seat: Seat, document_id: int, settings_key: str, run: Run) -> None:
     """Does nothing for a document that was deleted while the model worked."""
-    if db.scalar(sa.select(documents.c.id).filter_by(id=document_id)):
-        key = {"document_id": document_id, "annotator": seat.annotator, "settings_key": settings_key}
+    if project_of(db, document_id):
         # The rounds' prompts repeat each other, so they compress well.
         result = zlib.compress(_RESULT.dump_json(run.result), 1)
-        upsert(
-            db,
-            runs,
-            key,
-            {"pool_edition": run.pool.edition, "pool_growth": run.pool.growth, "result": result},
-        )
+        values = {"pool_edition": run.pool.edition, "pool_growth": run.pool.growth, "result": result}
+        upsert(db, runs, seat.on(document_id) | {"settings_key": settings_key}, values)
+        if suggestions := run.result.by_span.values():
+            save_doubt(db, seat, document_id, 1 - fmean(found.confidence for found in suggestions))

@@ -79,16 +79,35 @@ decisions = sa.Table(
     sqlite_autoincrement=True,
 )
 
-# Derived from the decisions, and written in their transaction.
+# Derived from the decisions and proposals, and written in their transaction.
 progress = sa.Table(
     "progress",
     metadata,
     _belongs_to("document", primary_key=True),
     sa.Column("annotator", sa.String, primary_key=True),
     sa.Column("revision", sa.Integer, nullable=False),
-    sa.Column("components", sa.Integer, nullable=False),
-    sa.Column("decided", sa.Integer, nullable=False),
+    *(
+        sa.Column(name, sa.Integer, nullable=False)
+        for name in ("components", "decided", "proposed", "flagged", "dropped", "conflicts")
+    ),
     sa.Column("finished", sa.Boolean, nullable=False),
+    sa.Column("skipped", sa.Boolean, nullable=False),
+)
+
+# What models have offered one annotator on one document, apart from the votes themselves.
+offers = sa.Table(
+    "offers",
+    metadata,
+    _belongs_to("document", primary_key=True),
+    sa.Column("annotator", sa.String, primary_key=True),
+    # The spans found in a plain text, and the pool that they were learned from.
+    sa.Column("spans", sa.JSON(none_as_null=True)),
+    sa.Column("pool_edition", sa.Integer, nullable=False, default=0),
+    sa.Column("pool_growth", sa.Integer, nullable=False, default=0),
+    # One minus the mean confidence of the latest votes.
+    sa.Column("doubt", sa.Float),
+    # Once labels have been shown, no later choice on this document is blind.
+    sa.Column("seen", sa.Boolean, nullable=False, default=False),
 )
 
 # One annotator's place and settings in one project.
@@ -99,6 +118,8 @@ seats = sa.Table(
     sa.Column("annotator", sa.String, primary_key=True),
     sa.Column("position", sa.Integer),
     sa.Column("settings", sa.JSON, nullable=False, default={}),
+    sa.Column("blind", sa.Boolean, nullable=False, default=False),
+    sa.Column("by_doubt", sa.Boolean, nullable=False, default=False),
     # Counts the changes that finishing documents made to the pool.
     sa.Column("pool_growth", sa.Integer, nullable=False, default=0),
 )

@@ -111,3 +111,19 @@ def choose(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option).click()
     page.wait_for_timeout(300)
+
+
+def press(page, keys):
+    for key in keys:
+        page.keyboard.press("Enter" if key == "\n" else key)
+        page.wait_for_timeout(20)
+
+
+def paste(page, text, name):
+    go_to(page, "Documents")
+    page.get_by_role("tab", name="Paste").click()
+    page.get_by_label("The text (.txt)").fill(text)
+    page.get_by_label("Name (optional)").fill(name)
+    page.get_by_role("button", name="Read the pasted text").click()
+    page.get_by_role("button", name="Add 1 document").click()
+    page.get_by_role("link", name="Start annotating").click()

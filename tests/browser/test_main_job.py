@@ -4,14 +4,17 @@ import sqlite3
 
 from playwright.sync_api import expect
 
-from tests.browser.driving import components, download, go_to, shown, upload, wait_for_votes, wait_until_saved
+from tests.browser.driving import (
+    components,
+    download,
+    go_to,
+    press,
+    shown,
+    upload,
+    wait_for_votes,
+    wait_until_saved,
+)
 from tests.making import BENCH_LINKS, ESSAYS, brat_pair, unzipped, write_pair
-
-
-def press(page, keys):
-    for key in keys:
-        page.keyboard.press("Enter" if key == "\n" else key)
-        page.wait_for_timeout(20)
 
 
 def picker(page):

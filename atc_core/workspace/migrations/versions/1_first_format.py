@@ -48,6 +48,8 @@ def upgrade() -> None:
         sa.Column("annotator", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=True),
         sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("blind", sa.Boolean(), nullable=False),
+        sa.Column("by_doubt", sa.Boolean(), nullable=False),
         sa.Column("pool_growth", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["project_id"], ["projects.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("project_id", "annotator"),
@@ -82,13 +84,30 @@ def upgrade() -> None:
     )
     op.create_index("decisions_by_document", "decisions", ["document_id", "annotator"], unique=False)
     op.create_table(
+        "offers",
+        sa.Column("document_id", sa.Integer(), nullable=False),
+        sa.Column("annotator", sa.String(), nullable=False),
+        sa.Column("spans", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("pool_edition", sa.Integer(), nullable=False),
+        sa.Column("pool_growth", sa.Integer(), nullable=False),
+        sa.Column("doubt", sa.Float(), nullable=True),
+        sa.Column("seen", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["document_id"], ["documents.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("document_id", "annotator"),
+    )
+    op.create_table(
         "progress",
         sa.Column("document_id", sa.Integer(), nullable=False),
         sa.Column("annotator", sa.String(), nullable=False),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("components", sa.Integer(), nullable=False),
         sa.Column("decided", sa.Integer(), nullable=False),
+        sa.Column("proposed", sa.Integer(), nullable=False),
+        sa.Column("flagged", sa.Integer(), nullable=False),
+        sa.Column("dropped", sa.Integer(), nullable=False),
+        sa.Column("conflicts", sa.Integer(), nullable=False),
         sa.Column("finished", sa.Boolean(), nullable=False),
+        sa.Column("skipped", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["document_id"], ["documents.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("document_id", "annotator"),
     )

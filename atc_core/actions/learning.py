@@ -1,0 +1,40 @@
+"""Refitting behind the annotator's back: what learned from an earlier pool goes on serving meanwhile."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+
+from atc_core.actions import jobs
+from atc_core.actions.desk import Desk
+from atc_core.actions.jobs import Job
+from atc_core.actions.pooling import PoolSnapshot, current_pool
+from atc_core.selection.pool import Pool
+from atc_core.workspace.projects import PoolVersion
+
+
+@dataclass(frozen=True)
+class Learner:
+    desk: Desk
+    name: Hashable
+    fit: Callable[[Pool], object] = field(compare=False)
+
+    def ready_pool(self, now: PoolVersion) -> PoolSnapshot | None:
+        """The latest pool that it has learned. If documents have been finished since, it starts on those."""
+        learned = _learned.get(self)
+        if not learned or learned.version.edition != now.edition:
+            return None
+        if learned.version != now:
+            refit = jobs.find(self)
+            jobs.start(self, self._refit, again=not (refit and refit.error))
+        # With nothing learned there is nothing to go on with.
+        return learned if learned.pool else None
+
+    def has_learned(self, snapshot: PoolSnapshot) -> None:
+        _learned[self] = snapshot
+
+    def _refit(self, _: Job) -> None:
+        snapshot = current_pool(self.desk)
+        self.fit(snapshot.pool)
+        self.has_learned(snapshot)
+
+
+_learned: dict[Learner, PoolSnapshot] = {}

@@ -1,0 +1,69 @@
+"""Opening, making and removing projects."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from atc_core.actions.desk import LONE_ANNOTATOR, Desk
+from atc_core.actions.samples import sample_documents
+from atc_core.documents.document import one_line
+from atc_core.documents.scheme import LabelScheme, load_scheme
+from atc_core.errors import AtcError
+from atc_core.workspace import projects
+from atc_core.workspace.database import Database, get_fact, open_workspace, set_fact
+from atc_core.workspace.documents import add_documents
+from atc_core.workspace.projects import Project
+
+
+def open_desk(folder: Path, project_id: int | None = None, annotator: str = LONE_ANNOTATOR) -> Desk:
+    """In that project, or else the one last chosen. A new workspace starts with one of practice essays."""
+    workspace = open_workspace(folder)
+    with workspace.reading() as db:
+        known = projects.list_projects(db)
+        wanted = project_id or get_fact(db, f"project of {annotator}")
+    if not known:
+        with workspace.writing() as db:
+            known = projects.list_projects(db) or [_start(db, "Essays", load_scheme("essays"))]
+    return Desk(workspace, next((project for project in known if project.id == wanted), known[0]), annotator)
+
+
+def all_projects(desk: Desk) -> list[Project]:
+    with desk.workspace.reading() as db:
+        return projects.list_projects(db)
+
+
+def choose_project(desk: Desk, project_id: int) -> None:
+    with desk.workspace.writing() as db:
+        set_fact(db, f"project of {desk.annotator}", project_id)
+
+
+def create_project(desk: Desk, name: str, scheme: LabelScheme) -> Desk:
+    with desk.workspace.writing() as db:
+        project = _start(db, _free_name(db, name), scheme)
+    choose_project(desk, project.id)
+    return replace(desk, project=project)
+
+
+def rename_project(desk: Desk, name: str) -> None:
+    if one_line(name) != desk.project.name:
+        with desk.workspace.writing() as db:
+            projects.rename_project(db, desk.project.id, _free_name(db, name))
+
+
+def delete_project(desk: Desk) -> None:
+    """With its documents and everybody's decisions on them."""
+    with desk.workspace.writing() as db:
+        projects.delete_project(db, desk.project.id)
+
+
+def _start(db: Database, name: str, scheme: LabelScheme) -> Project:
+    project = projects.add_project(db, name, scheme)
+    add_documents(db, project, sample_documents(scheme, "practice"), "afresh", practice=True)
+    return project
+
+
+def _free_name(db: Database, typed: str) -> str:
+    if not (name := one_line(typed)):
+        raise AtcError("Give the project a name.")
+    if any(project.name == name for project in projects.list_projects(db)):
+        raise AtcError(f"There is a project named “{name}” already.")
+    return name

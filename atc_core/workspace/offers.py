@@ -1,0 +1,49 @@
+"""What models have offered an annotator on a document: spans, a measure of doubt, and whether it was seen."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from atc_core.documents.document import Span
+from atc_core.workspace.database import Database, upsert
+from atc_core.workspace.documents import batches
+from atc_core.workspace.projects import PoolVersion, Seat
+from atc_core.workspace.tables import offers
+
+
+@dataclass(frozen=True)
+class Offer:
+    spans: tuple[Span, ...] = ()
+    # The pool that the spans were learned from; None until a model has looked for any.
+    pool: PoolVersion | None = None
+    seen: bool = False
+
+
+def load_offers(db: Database, seat: Seat, ids: Sequence[int]) -> dict[int, Offer]:
+    query = sa.select(offers).filter_by(annotator=seat.annotator)
+    found: dict[int, Offer] = defaultdict(Offer)
+    for batch in batches(ids):
+        for row in db.execute(query.where(offers.c.document_id.in_(batch))):
+            spans = tuple(Span(tuple(map(tuple, fragments))) for fragments in row.spans or ())
+            pool = None if row.spans is None else PoolVersion(row.pool_edition, row.pool_growth)
+            found[row.document_id] = Offer(spans, pool, row.seen)
+    return found
+
+
+def save_spans(db: Database, seat: Seat, document_id: int, spans: Sequence[Span], pool: PoolVersion) -> None:
+    values = {
+        "spans": [span.fragments for span in spans],
+        "pool_edition": pool.edition,
+        "pool_growth": pool.growth,
+    }
+    upsert(db, offers, seat.on(document_id), values)
+
+
+def save_doubt(db: Database, seat: Seat, document_id: int, doubt: float) -> None:
+    upsert(db, offers, seat.on(document_id), {"doubt": doubt})
+
+
+def mark_seen(db: Database, seat: Seat, document_id: int) -> None:
+    upsert(db, offers, seat.on(document_id), {"seen": True})

@@ -1,0 +1,4 @@
+from atc_core.ui import audit
+from atc_core.ui.shell import show
+
+show(audit.render)

@@ -1,0 +1,4 @@
+from atc_core.ui import projects
+from atc_core.ui.shell import show
+
+show(projects.render)

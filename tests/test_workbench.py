@@ -1,0 +1,149 @@
+import json
+
+import pytest
+
+from atc_core.actions import auditing, batches, blindness, editing, jobs, pooling, projects
+from atc_core.actions.exporting import affected_lines
+from atc_core.actions.importing import import_documents
+from atc_core.actions.inspecting import find_similar
+from atc_core.actions.samples import sample_documents
+from atc_core.actions.suggesting import Suggester
+from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents.scheme import scheme_of_typed_labels
+from atc_core.documents.settings import RunSettings
+from atc_core.errors import AtcError
+from atc_core.formats.brat.reading import read_brat
+from atc_core.ui.editor_data import document_data
+from atc_core.workspace import listing
+from atc_core.workspace.projects import Habits
+from tests.making import BENCH_LINKS, BENCHES, ESSAYS, PRACTICE, annotated, decision
+from tests.test_workspace import QUICK, add, finish
+
+
+def entries(desk, shelf="work"):
+    with desk.workspace.reading() as db:
+        return listing.entries(db, desk.seat, shelf)
+
+
+def outcome(job):
+    assert job.done.wait(60) and not job.error
+    return job.value
+
+
+def test_a_plain_text_gets_spans_that_no_refit_moves_while_it_is_read(desk):
+    [first, second, *_] = sample_documents(ESSAYS, "practice")
+    work = add(desk, "afresh", AnnotatedText("plain", first.text))
+    suggester = Suggester(desk, RunSettings())
+    work, votes = suggester.prepare(work, being_read=True, wait=60)
+    assert len(set(work.draft.document.spans) & set(first.document.spans)) > len(first.components) / 2
+    assert votes.suggestions.keys() == set(work.draft.document.spans)
+    assert entries(desk)[0].proposed == len(work.draft.components)
+    finish(desk, add(desk, "check", second))
+    for _ in range(2):
+        later, later_votes = suggester.prepare(desk.find(work.id), being_read=True, wait=60)
+        assert (later.offer, later_votes.suggestions) == (work.offer, votes.suggestions)
+        outcome(jobs.find(suggester._learner))
+
+
+def test_predict_finds_spans_in_a_lone_text_and_evaluate_scores_them(atc, tmp_path):
+    (tmp_path / "lone.txt").write_bytes(next(PRACTICE.glob("*.txt")).read_bytes())
+    assert atc("predict", tmp_path / "lone.txt", "--format", "jsonl", "--out", tmp_path / "out.jsonl")[0] == 0
+    components = json.loads((tmp_path / "out.jsonl").read_text())["components"]
+    assert {c["label"] for c in components} == set(ESSAYS.names) and {c["source"] for c in components} == {
+        "suggested"
+    }
+    scores = json.loads(atc("evaluate", PRACTICE, "--find-spans", "--json")[1])
+    assert 0.5 < scores["typed_span_f1"] <= scores["exact_span_f1"]
+
+
+def test_only_a_first_choice_on_an_unseen_document_is_blind(desk):
+    desk.save_habits(Habits(blind=True))
+    work = add(desk)
+    choices = [("T1", "Claim"), ("T1", "Claim"), ("T2", "Claim"), ("T2", "Premise"), ("T3", "Claim")]
+    batch = [decision(work.id, "label", component=key, label=label) for key, label in choices]
+    editing.record(
+        desk, [*batch, decision(work.id, "undo"), decision(work.id, "label", component="T3", label="Premise")]
+    )
+    desk.save_habits(Habits())
+    blindness.note_seen(desk, work, {})
+    desk.save_habits(Habits(blind=True))
+    editing.record(desk, [decision(work.id, "label", component="T4", label="Claim", blind=True)])
+    assert [c.independent for c in desk.find(work.id).draft.as_decided().components] == [
+        True,
+        False,
+        False,
+        False,
+    ]
+
+
+def test_nothing_hidden_is_sent_to_the_browser(desk):
+    desk.save_habits(Habits(blind=True))
+    work, votes = Suggester(desk, QUICK).prepare(add(desk), being_read=True, wait=30)
+    similar = outcome(find_similar(desk, work))
+    words = (*ESSAYS.names, "Stance", "supports")
+    for hidden, expected in ((set(), True), (blindness.hidden_keys(desk, work), False)):
+        sent = json.dumps(document_data(work, votes, [], hidden, similar))
+        assert {word in sent for word in words} == {expected}
+
+
+def test_the_queue_puts_doubt_first_and_skipped_documents_last(desk):
+    desk.save_habits(Habits(by_doubt=True))
+    outcome(batches.start_batch(Suggester(desk, QUICK)))
+    queue = entries(desk)
+    assert [e.doubt for e in queue] == sorted((e.doubt for e in queue), reverse=True)
+    assert [e.id for e in queue] != sorted(e.id for e in queue)
+    editing.record(desk, [decision(queue[0].id, "skip")])
+    place = editing.find_place(desk, queue[2].id, ahead=3)
+    assert [work.id for work in place.following] == [queue[i].id for i in (1, 3, 0)]
+    assert [e.id for e in entries(desk, "skipped")] == [queue[0].id]
+
+
+def test_similar_components_never_come_from_the_document_itself(desk):
+    twin = annotated(BENCHES.replace("Waiting", "Standing"), name="twin")
+    import_documents(desk, [annotated(name="copy"), twin], "pool")
+    found = list(outcome(find_similar(desk, add(desk))).values())
+    assert [(each[0].document, each[0].label) for each in found] == [
+        ("twin", c.label) for c in twin.components
+    ]
+    assert "copy" not in {similar.document for each in found for similar in each}
+
+
+def test_the_audit_finds_a_flipped_label(desk):
+    first, *others = sample_documents(ESSAYS, "pool")[:25]
+    flipped = next(c.id for c in first.components[4:] if c.label == "Premise")
+    standoff = first.standoff.replace(f"{flipped}\tPremise", f"{flipped}\tMajorClaim")
+    import_documents(desk, [read_brat("flipped", first.text, standoff, ESSAYS), *others], "check")
+    top = outcome(auditing.start_audit(desk)).suspects[0]
+    assert (top.document, top.component.id) == ("flipped", flipped)
+    editing.record(desk, [decision(top.document_id, "label", component=flipped, label="Premise")])
+    assert auditing.reviewed_labels(desk, [top]) == ["Premise"]
+
+
+def test_projects_keep_their_own_documents_and_an_edit_finds_its_project(desk, home):
+    work = add(desk, document=annotated(links=BENCH_LINKS))
+    other = projects.create_project(desk, "论文", scheme_of_typed_labels("论点, 论据"))
+    assert not entries(other, "all") and not pooling.pool_size(other).total
+    assert projects.open_desk(home).project == other.project
+    assert not editing.record(other, [decision(work.id, "delete", component="T3")])
+    assert affected_lines(desk, entries(desk)) == (["benches: R1 supports Arg1:T3 Arg2:T2"], [])
+    with pytest.raises(AtcError, match="already"):
+        projects.rename_project(other, "Essays")
+    projects.delete_project(other)
+    assert projects.open_desk(home).project == desk.project
+
+
+def test_a_new_scheme_in_another_language_learns_from_the_first_finished_text(desk):
+    desk = projects.create_project(desk, "论文", scheme_of_typed_labels("论点, 论据"))
+    suggester = Suggester(desk, RunSettings())
+    texts = ["我认为学校需要花园。因为孩子喜欢植物。", "我认为城市需要公园。因为居民喜欢散步。"]
+    import_documents(desk, [AnnotatedText(str(n), text) for n, text in enumerate(texts)], "afresh")
+    first, second = (entry.id for entry in entries(desk))
+    work, votes = suggester.prepare(desk.find(second), being_read=False, wait=60)
+    assert not (work.draft.components or votes.error)
+    marks = [
+        decision(first, "add", component=label, label=label, fragments=[span])
+        for label, span in (("论点", (3, 9)), ("论据", (12, 18)))
+    ]
+    assert not editing.record(desk, [*marks, decision(first, "accept", labels={})])
+    work, votes = suggester.prepare(desk.find(second), being_read=True, wait=60)
+    assert [c.label for c in work.draft.shown(votes.suggestions)] == ["论点", "论据"]
