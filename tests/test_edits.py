@@ -143,7 +143,8 @@ def test_the_tree_hangs_claims_under_the_position_and_survives_a_circle():
 def test_schemes_from_brats_configuration_and_from_a_typed_list():
     conf = """[entities]\n!Part\n\tThèse\n\tPreuve\n[relations]\n<ALL>=Thèse|Preuve
         appuie Arg1:Preuve,Arg2:<ALL>\n<OVERLAP> Arg1:<ANY>, Arg2:<ANY>, <OVL-TYPE>:<ANY>
-        [events]\nDire Arg:Thèse\n[attributes]\nDouteux Arg:<ENTITY>\nNié Arg:<EVENT>\nTon Arg:Thèse, Value:a|b"""
+        [events]\nDire Arg:Thèse\n[attributes]
+        Douteux Arg:<ENTITY>\nNié Arg:<EVENT>\nTon Arg:Thèse, Value:a|b"""
     scheme = parse_scheme(conf.encode("utf-8-sig"), "annotation.conf")
     assert scheme.names == ("Thèse", "Preuve")
     assert [(r.name, r.sources, r.targets) for r in scheme.relations] == [
@@ -161,7 +162,9 @@ def test_schemes_from_brats_configuration_and_from_a_typed_list():
     ]
 
 
-AWKWARD = "Tí🐝tle\r\n\r\n[MajorClaim|Be\u0301es 🐝 matter], so [Claim|we\tplant 花园] and\r\n[Premise|they come]. [Premise|Do it]!\n"
+AWKWARD = (
+"Tí🐝tle\r\n\r\n[MajorClaim|Be\u0301es 🐝 matter], so [Claim|we\tplant 花园] and\r\n"
+"[Premise|they come]. [Premise|Do it]!\n")
 _index, _offset = some.integers(0, 7), some.integers(0, 75)
 _fragments = some.lists(some.tuples(_offset, _offset).map(sorted), min_size=1, max_size=2)
 _label = some.sampled_from(ESSAYS.names)

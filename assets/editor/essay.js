@@ -3,8 +3,9 @@ import { h, refill } from "./dom.js";
 
 const SOURCE_SIGNS = { imported: "↓", accepted: "✓", corrected: "✎" };
 
-/** A stance shows as its value, and an attribute that is only on or off as its name. */
-export const attributeWords = ({ attributes }) => Object.entries(attributes).flatMap(([name, value]) => (value === undefined ? [] : [value || name]));
+/** A stance shows as its value, and an attribute that is only on or off as its name. Beside a suggestion it would mislead. */
+export const attributeWords = ({ attributes, source }) =>
+  Object.entries(source === "suggested" ? {} : attributes).flatMap(([name, value]) => (value === undefined ? [] : [value || name]));
 
 export class Essay {
   constructor(editor) {

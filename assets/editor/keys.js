@@ -53,7 +53,7 @@ export function actionFor(event, editor) {
   if (key === "Enter" && editor.tabbed && target.matches?.("button, a, summary, [role=button]")) return null;
   if (event.repeat && ONCE.includes(key)) return () => {};
   // The digit row gives other characters on some layouts.
-  const digit = SHORTCUTS.has(key) && (event.shiftKey || !/^Digit/.test(event.code)) ? null : (/^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? key);
+  const digit = SHORTCUTS.has(key) ? null : (/^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? key);
   if (editor.linking) return linkAction(key, digit, editor);
   if (editor.selection && ARROWS[key]) return () => editor.stepSelection(...ARROWS[key], event.shiftKey);
   const label = editor.data.scheme.labels.find((candidate) => candidate.key === digit);

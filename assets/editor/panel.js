@@ -94,7 +94,7 @@ export class Panel {
     const rows = (component?.votes ?? []).map((vote, index) => {
       const label = this.editor.label(vote.label);
       const examples = view.rounds[index].toSorted((a, b) => a - b).join(" ");
-      const detail = vote.reason || (model.committee ? percent(vote.probability) : examples ? `examples ${examples}` : "no examples");
+      const detail = vote.reason || (model.committee ? vote.label && percent(vote.probability) : examples ? `examples ${examples}` : "no examples");
       const cells = [
         h("span", {}, `${model.committee ? "Member" : "Round"} ${index + 1}`),
         h("b", {}, vote.label ? label.display : vote.reason ? "Abstains" : "…"),

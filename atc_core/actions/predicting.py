@@ -52,10 +52,9 @@ def pool_of(documents: Iterable[AnnotatedText]) -> Pool:
 
 def with_found_spans(annotated: AnnotatedText, ensemble: Ensemble) -> AnnotatedText:
     """The text with the spans that the pool teaches, in place of any components that it had."""
-    pool = ensemble.pool.training_set_for(annotated.document)
-    if not pool:
+    if not ensemble.pool.without(annotated.document):
         raise AtcError(f"{annotated.name} has no components, and the pool has nothing to learn them from.")
-    spans = find_spans(annotated.text, pool, ensemble.scheme, threading.Event())
+    spans = find_spans(annotated.text, ensemble.pool, ensemble.scheme, threading.Event())
     bare = AnnotatedText(annotated.name, annotated.text) if annotated.components else annotated
     return Draft(bare, ensemble.scheme, afresh=True, proposed=spans).with_suggestions({})
 

@@ -35,8 +35,7 @@ def propose(desk: Desk, work: Work, being_read: bool) -> Job | None:
 
     def find(job: Job) -> None:
         snapshot = ready or current_pool(desk)
-        pool = snapshot.pool.training_set_for(work.draft.document)
-        spans = find_spans(work.draft.text, pool, desk.scheme, job.cancel) if pool else ()
+        spans = find_spans(work.draft.text, snapshot.pool, desk.scheme, job.cancel)
         if not ready:
             learner.has_learned(snapshot)
         with desk.workspace.writing() as db:

@@ -32,6 +32,7 @@ def render(desk: Desk) -> None:
     if "editor" not in st.session_state:
         # Coming from another page, which may have opened a document.
         st.session_state.pop("position", None)
+        st.session_state.pop("tab", None)
     _workbench(desk)
 
 

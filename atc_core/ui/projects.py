@@ -15,7 +15,7 @@ from atc_core.documents.wording import counted
 from atc_core.errors import AtcError
 from atc_core.ui import mailbox
 from atc_core.ui.shell import enter_project, page
-from atc_core.ui.text import errors_as_messages, say
+from atc_core.ui.text import errors_as_messages, say, table
 from atc_core.workspace import listing
 
 _TYPED, _FILE = "My own labels", "A TOML file or brat’s annotation.conf"
@@ -44,20 +44,10 @@ def _current(desk: Desk) -> None:
 
 
 def _describe(scheme: LabelScheme) -> None:
-    lines = [
-        f"{scheme.key(label.name)}  "
-        f"{scheme.display(label.name)}{': ' * bool(label.definition)}{label.definition}"
-        for label in scheme.labels
-    ]
-    lines += [
-        f"{rule.name} ({', '.join(rule.values) or 'on or off'}): on {', '.join(rule.on)}"
-        for rule in scheme.attributes
-    ]
-    lines += [
-        f"{rule.name}: from {', '.join(rule.sources)} to {', '.join(rule.targets)}"
-        for rule in scheme.relations
-    ]
-    say("info", "\n".join(lines))
+    rows = [(f"{scheme.key(label.name)} {scheme.display(label.name)}", label.definition) for label in scheme.labels]
+    rows += [(rule.name, f"{' or '.join(rule.values) or 'On or off'}, on {', '.join(rule.on)}") for rule in scheme.attributes]
+    rows += [(rule.name, f"From {', '.join(rule.sources)} to {', '.join(rule.targets)}") for rule in scheme.relations]
+    table(rows)
 
 
 def _new(desk: Desk) -> None:

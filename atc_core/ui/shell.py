@@ -22,7 +22,7 @@ def page(title: str) -> "st.Page":
 
 @cache
 def _styles() -> str:
-    return "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("page.css", "highlights.css"))
+    return "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("page.css", "tables.css", "highlights.css"))
 
 
 def navigate() -> None:
@@ -68,5 +68,5 @@ def _project_picker(desk: Desk) -> None:
 
 def open_in_editor(desk: Desk, document_id: int, component: str | None = None) -> None:
     editing.open_document(desk, document_id)
-    st.session_state.update(focus=component, tab=None)
+    st.session_state.focus = component
     st.switch_page(page("Annotate"))

@@ -25,6 +25,16 @@ def say_each(level: Level, heading: str, lines: Sequence[str]) -> None:
         say(level, "\n".join([heading, *(f"• {line}" for line in lines[:_MAX_LINES]), *more]))
 
 
+def table(rows: Sequence[Sequence[object]], header: Sequence[str] = ()) -> None:
+    """A small table, in which each row's first cell is its heading."""
+
+    def cells(tag: str, values: Sequence[object]) -> str:
+        return "".join(f"<{tag}>{escape(str(value))}</{tag}>" for value in values)
+
+    body = "".join(f"<tr>{cells('th', row[:1])}{cells('td', row[1:])}</tr>" for row in rows)
+    st.html(f'<table class="atc-table"><thead>{cells("th", header)}</thead><tbody>{body}</tbody></table>')
+
+
 @contextmanager
 def errors_as_messages() -> Iterator[None]:
     try:

@@ -19,7 +19,7 @@ from tests.making import BENCH_LINKS, ESSAYS, unzipped, write_pair
 PLAIN = """🐝 Bees in town
 
 Many towns are paved. I believe that every town should keep bees.
-First, cafe\u0301 gardens 🌻 grow better with bees nearby. For example, one hive visits a million flowers a day.
+First, cafe\u0301 gardens 🌻 grow better with bees nearby. One hive visits a million flowers a day.
 In conclusion, towns should welcome bees."""
 
 _BOX = """(article, words) => {
