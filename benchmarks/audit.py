@@ -1,6 +1,6 @@
 """How many randomly flipped labels the audit puts near the top of its list.
 
-    python -m benchmarks.audit LABELLED_ESSAYS
+python -m benchmarks.audit LABELLED_ESSAYS
 """
 
 import random
@@ -19,7 +19,9 @@ FLIPPED, TOP = 0.05, 0.10
 def main(folder: str) -> None:
     scheme = load_scheme("essays")
     examples = list(pool_of(read_paths([Path(folder)], scheme).documents).examples)
-    places = [(number, index) for number, example in enumerate(examples) for index in range(len(example.labels))]
+    places = [
+        (number, index) for number, example in enumerate(examples) for index in range(len(example.labels))
+    ]
     chance = random.Random(0)
     flips = set(chance.sample(places, round(FLIPPED * len(places))))
     for number, index in sorted(flips):

@@ -116,20 +116,34 @@ def main(scratch: Path) -> None:
         ours["first start, s"], ours["restart, s"] = start_twice(browser, scratch / "new")
         for size in (40, 4000):
             home = fill(scratch / str(size), essays_in(given.folder, size))
-            ours[f"key to paint, {size} documents, ms"], ours[f"next essay, {size} documents, ms"] = work_through(browser, home)
-        ours["key to paint, 10,000 words, ms"] = relabel_in(browser, fill(scratch / "long", [long_document(given.folder)]))
+            ours[f"key to paint, {size} documents, ms"], ours[f"next essay, {size} documents, ms"] = (
+                work_through(browser, home)
+            )
+        ours["key to paint, 10,000 words, ms"] = relabel_in(
+            browser, fill(scratch / "long", [long_document(given.folder)])
+        )
         if given.model:
             home = fill(scratch / "busy", essays_in(given.folder, 5))
             open_desk(home).save_settings(RunSettings(model=given.model, selector="length"))
             ours["key to paint, local model voting, ms"] = relabel_in(browser, home, busy=True)
     peer = {}
     if given.peer:
-        subprocess.run([sys.executable, *given.peer, given.folder, "--out", scratch], check=True, capture_output=True)
+        subprocess.run(
+            [sys.executable, *given.peer, given.folder, "--out", scratch], check=True, capture_output=True
+        )
         peer = json.loads((scratch / "label_studio_timing.json").read_text())
-    fields = {"first": "first_start_to_page_s", "restart,": "restart_to_page_s", "key": "relabel_ms_median", "next": "submit_to_next_ms_median"}
+    fields = {
+        "first": "first_start_to_page_s",
+        "restart,": "restart_to_page_s",
+        "key": "relabel_ms_median",
+        "next": "submit_to_next_ms_median",
+    }
     for name, value in ours.items():
         theirs = peer.get(fields[name.split()[0]])
-        print(f"{name:40}{value:8.1f}" + (f"   Label Studio {theirs:7.1f}   {theirs / value:5.1f}×" if theirs else ""))
+        print(
+            f"{name:40}{value:8.1f}"
+            + (f"   Label Studio {theirs:7.1f}   {theirs / value:5.1f}×" if theirs else "")
+        )
 
 
 if __name__ == "__main__":

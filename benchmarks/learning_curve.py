@@ -1,6 +1,6 @@
 """A simulated annotator corrects essays one after another, in a new workspace that learns from each.
 
-    python -m benchmarks.learning_curve LABELLED_ESSAYS
+python -m benchmarks.learning_curve LABELLED_ESSAYS
 """
 
 import sys
@@ -29,17 +29,28 @@ def main(folder: str, home: str) -> None:
     for essay in essays:
         work = editing.find_place(desk).current
         # An annotator takes minutes over an essay, so each refit has ended before the next one.
-        for ensemble, counts in ((suggester.ensemble(current_pool(desk)), corrections), (first_model, without_learning)):
+        for ensemble, counts in (
+            (suggester.ensemble(current_pool(desk)), corrections),
+            (first_model, without_learning),
+        ):
             suggestions = ensemble.vote(essay.document).suggestions
             counts.append(sum(s.label != c.label for s, c in zip(suggestions, essay.components, strict=True)))
-        accept = {"kind": "accept", "labels": {component.id: component.label for component in essay.components}}
-        editing.record(desk, [Decision(document_id=work.id, client="simulated", sequence=next(sequence), edit=accept)])
+        accept = {
+            "kind": "accept",
+            "labels": {component.id: component.label for component in essay.components},
+        }
+        editing.record(
+            desk, [Decision(document_id=work.id, client="simulated", sequence=next(sequence), edit=accept)]
+        )
         editing.open_next(desk, work.id)
     print("essays   components  corrections  with the samples alone")
     for start in range(0, len(essays), BLOCK):
         block = slice(start, start + BLOCK)
         size = fmean(len(essay.components) for essay in essays[block])
-        print(f"{start + 1:3}–{start + BLOCK:<3}  {size:10.1f}  {fmean(corrections[block]):11.2f}  {fmean(without_learning[block]):22.2f}")
+        print(
+            f"{start + 1:3}–{start + BLOCK:<3}  {size:10.1f}  {fmean(corrections[block]):11.2f}  "
+            f"{fmean(without_learning[block]):22.2f}"
+        )
 
 
 if __name__ == "__main__":

@@ -18,7 +18,9 @@ def essays_in(folder: Path, count: int) -> list[AnnotatedText]:
     """Past the folder's own, essays repeat with another last line, so that no cache knows them."""
     essays = read_paths([folder], ESSAYS).documents
     return [
-        replace(essay, name=f"{essay.name}-{number}", text=f"{essay.text}\nCopy {number}.") if number >= len(essays) else essay
+        replace(essay, name=f"{essay.name}-{number}", text=f"{essay.text}\nCopy {number}.")
+        if number >= len(essays)
+        else essay
         for number, essay in enumerate(islice(cycle(essays), count))
     ]
 

@@ -163,8 +163,9 @@ def test_schemes_from_brats_configuration_and_from_a_typed_list():
 
 
 AWKWARD = (
-"Tí🐝tle\r\n\r\n[MajorClaim|Be\u0301es 🐝 matter], so [Claim|we\tplant 花园] and\r\n"
-"[Premise|they come]. [Premise|Do it]!\n")
+    "Tí🐝tle\r\n\r\n[MajorClaim|Be\u0301es 🐝 matter], so [Claim|we\tplant 花园] and\r\n"
+    "[Premise|they come]. [Premise|Do it]!\n"
+)
 _index, _offset = some.integers(0, 7), some.integers(0, 75)
 _fragments = some.lists(some.tuples(_offset, _offset).map(sorted), min_size=1, max_size=2)
 _label = some.sampled_from(ESSAYS.names)

@@ -44,9 +44,18 @@ def _current(desk: Desk) -> None:
 
 
 def _describe(scheme: LabelScheme) -> None:
-    rows = [(f"{scheme.key(label.name)} {scheme.display(label.name)}", label.definition) for label in scheme.labels]
-    rows += [(rule.name, f"{' or '.join(rule.values) or 'On or off'}, on {', '.join(rule.on)}") for rule in scheme.attributes]
-    rows += [(rule.name, f"From {', '.join(rule.sources)} to {', '.join(rule.targets)}") for rule in scheme.relations]
+    rows = [
+        (f"{scheme.key(label.name)} {scheme.display(label.name)}", label.definition)
+        for label in scheme.labels
+    ]
+    rows += [
+        (rule.name, f"{' or '.join(rule.values) or 'On or off'}, on {', '.join(rule.on)}")
+        for rule in scheme.attributes
+    ]
+    rows += [
+        (rule.name, f"From {', '.join(rule.sources)} to {', '.join(rule.targets)}")
+        for rule in scheme.relations
+    ]
     table(rows)
 
 

@@ -22,7 +22,9 @@ def page(title: str) -> "st.Page":
 
 @cache
 def _styles() -> str:
-    return "".join((ASSETS / name).read_text(encoding="utf-8") for name in ("page.css", "tables.css", "highlights.css"))
+    return "".join(
+        (ASSETS / name).read_text(encoding="utf-8") for name in ("page.css", "tables.css", "highlights.css")
+    )
 
 
 def navigate() -> None:
