@@ -32,13 +32,13 @@ _BOX = """(article, words) => {
 }"""
 
 
-def drag(page, first_words, last_words):
-    """From the middle of one word to the middle of another."""
-    first, last = (page.locator("article").evaluate(_BOX, words) for words in (first_words, last_words))
-    page.mouse.move(first["x"] + first["width"] / 2, first["y"] + first["height"] / 2)
-    page.mouse.down()
-    page.mouse.move(last["x"] + last["width"] / 2, last["y"] + last["height"] / 2, steps=3)
-    page.mouse.up()
+def select(page, first_word, last_word):
+    """With the mouse, from the middle of one word to the middle of another."""
+    for word in (first_word, last_word):
+        box = page.locator("article").evaluate(_BOX, word)
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.keyboard.down("Shift")
+    page.keyboard.up("Shift")
     expect(page.get_by_text("Add the selected words as")).to_be_visible()
 
 
@@ -56,12 +56,12 @@ def test_from_pasted_plain_text_to_brat_with_spans_a_stance_and_a_relation(page)
     paste(page, PLAIN, "bees")
     wait_for_votes(page)
     expect(page.get_by_text("Dotted spans are the model’s suggestions")).to_be_visible()
-    drag(page, "gardens", "better")
+    select(page, "gardens", "better")
     press(page, "2")
     wait_until_saved(page)
     press(page, "[..s")
     wait_until_saved(page)
-    drag(page, "hive", "flowers")
+    select(page, "hive", "flowers")
     page.get_by_role("button", name="Premise", exact=True).click()
     page.get_by_role("button", name="supports…").click()
     component(page, "gardens").click()
