@@ -117,13 +117,13 @@ def stay_in_background() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(10)
+    # GNU OpenMP's threads wait for each other by spinning. On a busy machine, its long default takes
+    # the core from the very thread that they wait for.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 
 def _serve(line: Connection, source: Source) -> None:
     stay_in_background()
-    # GNU OpenMP's threads wait for each other by spinning. On a busy machine, its long default takes
-    # the core from the very thread that they wait for.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     # Native libraries print past Python's streams.
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
