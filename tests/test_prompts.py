@@ -35,7 +35,7 @@ def test_each_switch_adds_its_part(layout, switch, adds):
 
 
 def test_compact_shows_a_component_once_and_paper_twice():
-    assert "<AC2>seats bring older riders back</AC2>" in prompts()[0].question
+    assert "<AC2>seats bring older riders back</>" in prompts()[0].question
     assert [prompts(prompt=p)[0].text.count("seats bring older") for p in ("compact", "paper")] == [1, 2]
     assert prompts(essay=False) == prompts(essay=False, prompt="paper")
 
@@ -57,6 +57,12 @@ def test_text_cannot_forge_a_tag_or_close_its_section(settings):
     assert question.count("</task>") == 1
     assert not re.search(r"</ text|<AC9|<\|", question)
     assert "{{ 7*7 }} p < .05" in question
+
+
+def test_overlapping_components_close_by_name():
+    document = Document("Title\none two three", (Span.between(6, 13), Span.between(10, 19)))
+    [prompt] = build_prompts(document, [], Counter(), ESSAYS, RunSettings())
+    assert "</AC1>" in prompt.question and "</AC2>" in prompt.question
 
 
 def test_a_listed_component_cannot_give_itself_a_class():
