@@ -8,10 +8,14 @@ from typing import TypeVar
 import typer
 
 from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents.document import one_line
 from atc_core.documents.scheme import load_scheme
+from atc_core.documents.wording import counted, listed
 from atc_core.errors import AtcError
+from atc_core.formats import READERS
+from atc_core.formats.base import Reading
 from atc_core.formats.reading import read_paths
-from atc_core.formats.writing import format_named, write_to
+from atc_core.formats.writing import format_named, losses, write_to
 
 Item = TypeVar("Item")
 
@@ -38,17 +42,42 @@ class Console:
         return rich.progress.track(items, description, total, console=rich.console.Console(stderr=True))
 
     def read(self, inputs: Sequence[Path]) -> list[AnnotatedText]:
+        return self._read(inputs).documents
+
+    def read_split(self, inputs: Sequence[Path]) -> tuple[list[AnnotatedText], list[AnnotatedText]]:
+        """The documents to score and the pool, by the input's train-test-split.csv. Without one, no pool."""
+        reading = self._read(inputs)
+        to_score, pool = reading.split()
+        if pool and to_score:
+            self.notice(
+                f"By its train-test-split.csv: {len(pool)} to learn from, {len(to_score)} to test on."
+            )
+            return to_score, pool
+        return reading.documents, []
+
+    def read_pool(self, inputs: Sequence[Path]) -> list[AnnotatedText]:
+        """Of a corpus with a split, only the training documents."""
+        others, pool = self.read_split(inputs)
+        return pool or others
+
+    def _read(self, inputs: Sequence[Path]) -> Reading:
         reading = read_paths(inputs, self.scheme)
         for notice in reading.notices:
             self.notice(notice)
+        if reading.skipped:
+            self.notice(f"Skipped, as they are not documents: {listed(reading.skipped)}.")
         if reading.foreign_types:
-            types = ", ".join(sorted(reading.foreign_types)[:10])
-            self.notice(f"Kept as they are, since the scheme does not have these types: {types}.")
+            self.notice(f"The scheme does not have these types: {listed(sorted(reading.foreign_types))}.")
+        if reading.needs_another_scheme:
+            self.notice(
+                "No label fits the scheme. Give --scheme a TOML file or the corpus's annotation.conf."
+            )
         for refusal in reading.refusals:
             self.fail(f"Refused: {refusal}")
         if not reading.documents:
-            raise AtcError(f"No document could be read from {', '.join(map(str, inputs))}.")
-        return reading.documents
+            hint = f" These can be read: {', '.join(READERS)} and .zip." if reading.skipped else ""
+            raise AtcError(f"No document could be read from {', '.join(map(str, inputs))}.{hint}")
+        return reading
 
     def writer(
         self, format_name: str, out: Path, overwrite: bool
@@ -59,7 +88,12 @@ class Console:
         def write(documents: Sequence[AnnotatedText]) -> None:
             if documents:
                 written = write_to(out, documents, format_, self.scheme, overwrite)
-                self.notice(f"Wrote {len(documents)} document{'s' * (len(documents) > 1)} to {written}.")
+                for loss in losses(documents, format_, self.scheme):
+                    self.notice(loss)
+                if format_.setup:
+                    setup = one_line(format_.setup(self.scheme))
+                    self.notice(f"Set up the project in {format_.title} with: {setup}")
+                self.notice(f"Wrote {counted(len(documents), 'document')} to {written}.")
 
         return write
 

@@ -6,8 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 Inputs = Annotated[list[Path], Argument(metavar="INPUT...", help="Files, folders or zips.")]
-Out = Annotated[Path, Option(help="The file to write or, for brat, the folder.")]
-FormatName = Annotated[str, Option("--format", metavar="F", help="brat, jsonl or csv.")]
+Out = Annotated[Path, Option(help="The file to write or, for brat and tagged, the folder.")]
+FormatName = Annotated[
+    str, Option("--format", metavar="F", help="brat, jsonl, csv, tagged, label-studio, conll or html.")
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing files.")]
 Scheme = Annotated[str, Option(help="essays, abstracts, a TOML file or an annotation.conf.")]
 PoolPaths = Annotated[

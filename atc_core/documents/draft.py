@@ -137,8 +137,11 @@ class Draft:
 
     def as_decided(self) -> AnnotatedText:
         """With no suggested span or label in it: an undecided component keeps its imported label."""
+        # An imported file may itself hold a model's labels.
         components = tuple(
-            component for key, component in self.components.items() if key not in self.proposed
+            replace(component, label=None) if component.source == "suggested" else component
+            for key, component in self.components.items()
+            if key not in self.proposed
         )
         return replace(self.imported, components=components, links=tuple(self.links))
 

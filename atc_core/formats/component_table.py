@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.scheme import LabelScheme
+from atc_core.formats.base import Format
 
 
 def as_text(cell: str) -> str:
@@ -47,3 +48,12 @@ def write(documents: Sequence[AnnotatedText], scheme: LabelScheme) -> bytes:
     )
     # Excel takes a file for UTF-8 only when it starts with a byte-order mark.
     return table.getvalue().encode("utf-8-sig")
+
+
+FORMAT = Format(
+    "CSV",
+    "One component a row, with votes and sources, for a spreadsheet. No whole texts, stances or relations.",
+    write=write,
+    suffix=".csv",
+    marks_sources=True,
+)

@@ -7,14 +7,11 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from atc_core.errors import AtcError
-
-MAX_FILES = 100_000
-MAX_FILE_BYTES = 200 * 2**20
-MAX_UNPACKED_BYTES = 500 * 2**20
-MAX_ZIP_DEPTH = 3
+from atc_core.formats import limits
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,31 +22,45 @@ class InputFile:
     load: Callable[[], bytes]
     size: int
     origin: str = ""
+    # Of an .ann file: its .txt.
+    annotates: "InputFile | None" = None
 
     @classmethod
     def of(cls, path: str, content: bytes) -> "InputFile":
         return cls(safe_path(path), lambda: content, len(content))
 
     @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
     def suffix(self) -> str:
-        _, dot, suffix = self.path.rpartition("/")[2].rpartition(".")
+        _, dot, suffix = self.name.rpartition(".")
         return f".{suffix.lower()}" if dot else ""
 
     @property
     def stem(self) -> str:
         return self.path[: len(self.path) - len(self.suffix)]
 
-    def read(self) -> bytes:
-        if self.size > MAX_FILE_BYTES:
-            raise AtcError(f"{self.path} is larger than the limit of {MAX_FILE_BYTES >> 20} MB.")
+    def read(self, limit: int = limits.MAX_ZIP_BYTES) -> bytes:
+        if self.size > limit:
+            raise limits.past_the_limit(self.path, f"{limit // limits.MB} MB")
         try:
             return self.load()
-        except (OSError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError) as error:
+        except (
+            OSError,
+            zipfile.BadZipFile,
+            zlib.error,
+            RuntimeError,
+            EOFError,
+            ValueError,
+            OverflowError,
+        ) as error:
             raise AtcError(f"{self.path} could not be read: {error}.") from error
 
-    def text(self) -> str:
+    def text(self, limit: int = limits.MAX_TEXT_BYTES) -> str:
         """Decoded with its line ends and byte-order mark, since offsets count them."""
-        content = self.read()
+        content = self.read(limit)
         try:
             text = content.decode("utf-8")
         except UnicodeDecodeError as error:
@@ -74,8 +85,10 @@ def files_at(location: Path) -> list[InputFile]:
     """A folder's files, or one file; half of a brat pair brings the other half."""
     if location.is_dir():
         origin = location.resolve().name
-        paths = sorted(path for path in location.rglob("*") if path.is_file())
-        return [_on_disk(path, path.relative_to(location).as_posix(), origin) for path in paths]
+        paths = list(islice((path for path in location.rglob("*") if path.is_file()), limits.MAX_FILES + 1))
+        if len(paths) > limits.MAX_FILES:
+            raise limits.past_the_limit(str(location), f"{limits.MAX_FILES:,} files")
+        return [_on_disk(path, path.relative_to(location).as_posix(), origin) for path in sorted(paths)]
     if not location.is_file():
         raise AtcError(f"{location} does not exist.")
     paths = [location]
@@ -110,32 +123,44 @@ class Unpacker:
                 self._refuse(str(error))
 
     def _entries(self, file: InputFile, depth: int) -> list[InputFile]:
-        if depth >= MAX_ZIP_DEPTH:
-            raise AtcError(f"{file.path} is nested in more than {MAX_ZIP_DEPTH} zips. Unpack it first.")
-        try:
-            archive = zipfile.ZipFile(io.BytesIO(file.read()))
-        except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
-            raise AtcError(f"{file.path} is damaged or is not a zip file.") from error
-        members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
-        count, size = self._files + len(members), self._bytes + sum(member.file_size for member in members)
-        if count > MAX_FILES or size > MAX_UNPACKED_BYTES:
-            limits = f"{MAX_FILES:,} files or {MAX_UNPACKED_BYTES >> 20} MB"
-            raise AtcError(f"{file.path} unpacks to more than the limit of {limits}. Import it in parts.")
+        if depth >= limits.MAX_ZIP_DEPTH:
+            raise AtcError(f"{file.path} is nested in {limits.MAX_ZIP_DEPTH} other zips. Unpack it first.")
+        entries = zip_entries(open_zip(file, "a zip file"), f"{file.origin}/{file.stem}".lstrip("/"))
+        count, size = self._files + len(entries), self._bytes + sum(entry.size for entry in entries)
+        if count > limits.MAX_FILES or size > limits.MAX_UNPACKED_BYTES:
+            limit = f"{limits.MAX_FILES:,} files or {limits.MAX_UNPACKED_BYTES // limits.MB} MB when unpacked"
+            raise limits.past_the_limit(file.path, limit)
         self._files, self._bytes = count, size
-        origin = f"{file.origin}/{file.stem}".lstrip("/")
-        entries = [
-            InputFile(
-                safe_path(member.filename), partial(_read_member, archive, member), member.file_size, origin
-            )
-            for member in members
-        ]
         folder = PurePosixPath(file.path).parent
         return [replace(entry, path=str(folder / entry.path)) for entry in without_common_folder(entries)]
+
+
+def open_zip(file: InputFile, kind: str) -> zipfile.ZipFile:
+    content = file.read()
+    # Counted by their signature, since listing millions of entries would itself fill the memory.
+    if content.count(b"PK\x01\x02") > limits.MAX_FILES:
+        raise limits.past_the_limit(file.path, f"{limits.MAX_FILES:,} files")
+    try:
+        return zipfile.ZipFile(io.BytesIO(content))
+    except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
+        raise AtcError(f"{file.path} is damaged or is not {kind}.") from error
+
+
+def zip_entries(archive: zipfile.ZipFile, origin: str = "") -> list[InputFile]:
+    return [
+        InputFile(
+            safe_path(member.filename), partial(_read_member, archive, member), member.file_size, origin
+        )
+        for member in archive.infolist()
+        if not member.filename.endswith(("/", "\\"))
+    ]
 
 
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise ValueError("its compression is unusual, so unpack the zip first")
+    if member.flag_bits & 1:
+        raise ValueError("it has a password, so unpack the zip first")
     with archive.open(member) as content:
         # Asking for the declared size keeps an entry that lies about it from filling the memory.
         return content.read(member.file_size + 1)

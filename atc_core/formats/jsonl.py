@@ -1,21 +1,137 @@
-"""Our own format: one document a line."""
+"""Our own format: one document a line, losing nothing."""
 
 import json
-from collections.abc import Sequence
+import re
+from dataclasses import asdict
 from typing import Any
 
-from atc_core.documents.annotations import AnnotatedText, Component
+from pydantic import Field, NonNegativeInt
+
+from atc_core.documents.annotations import (
+    AnnotatedText,
+    Attribute,
+    Component,
+    ForeignLine,
+    Link,
+    Note,
+    Relation,
+    Source,
+)
+from atc_core.documents.ballots import Suggestion
 from atc_core.documents.scheme import LabelScheme
+from atc_core.errors import AtcError
+from atc_core.formats import limits
+from atc_core.formats.base import Documents, Format, NoDocuments, Reading
+from atc_core.formats.brat.writing import write_standoff
+from atc_core.formats.files import InputFile
+from atc_core.formats.marks import Mark, add_marked
+from atc_core.formats.records import Record, parse_json, tell_unread
+
+_LINK_FIELDS = {"attributes": Attribute, "relations": Relation, "notes": Note}
 
 
-def write(documents: Sequence[AnnotatedText], scheme: LabelScheme) -> bytes:
+class _Component(Record):
+    id: str = ""
+    label: str | None = None
+    text: str | None = None
+    fragments: tuple[tuple[int, int], ...]
+    source: Source | None = None
+    blind: bool = False
+    suggested: str | None = None
+    votes: dict[str, NonNegativeInt | None] = Field(default_factory=dict)
+    confidence: float | None = Field(default=None, ge=0, le=1)
+    tie: bool = False
+
+    def mark(self) -> Mark:
+        suggestion = None
+        if self.confidence is not None and (label := self.suggested or self.label):
+            votes = {name: count or 0 for name, count in self.votes.items()}
+            suggestion = Suggestion(label, votes, self.confidence, self.tie)
+        source = self.source or ("suggested" if suggestion or self.votes else "imported")
+        return Mark(self.id, self.fragments, self.label, self.text, source, suggestion, self.blind)
+
+
+class _Attribute(Record):
+    id: str = ""
+    name: str = Field(pattern=r"\S")
+    target: str
+    value: str = ""
+
+
+class _Relation(Record):
+    id: str = ""
+    type: str = Field(pattern=r"\S")
+    source: str
+    target: str
+
+
+class _Note(Record):
+    id: str = ""
+    target: str
+    text: str
+
+
+class _Document(Record):
+    name: str = ""
+    text: str
+    components: tuple[_Component, ...] = ()
+    attributes: tuple[_Attribute, ...] = ()
+    relations: tuple[_Relation, ...] = ()
+    notes: tuple[_Note, ...] = ()
+    other_lines: tuple[str, ...] = ()
+    ann: str = ""
+
+
+def add_record(reading: Reading, where: str, fallback_name: str, fields: Any) -> set[str]:
+    """Returns the fields that are not ours."""
+    record = _Document.checked(fields, where)
+    if not record.text.strip() and "ann" not in fields:
+        raise AtcError(f"{where} has no text.")
+    links: list[Link] = [
+        kind(**link.model_dump()) for field, kind in _LINK_FIELDS.items() for link in getattr(record, field)
+    ]
+    links += [ForeignLine("".join(line.split(maxsplit=1)[:1]), line) for line in record.other_lines]
+    marks = [component.mark() for component in record.components]
+    add_marked(reading, where, record.name or fallback_name, record.text, marks, links, record.ann)
+    return set(fields) - set(_Document.model_fields)
+
+
+def read(file: InputFile, reading: Reading) -> None:
+    source = file.text(limits.MAX_TABLE_BYTES).removeprefix("\ufeff")
+    if not source.strip():
+        raise NoDocuments(f"{file.path} is empty.")
+    if not re.match(r"\s*\{[^\r\n]", source):
+        raise NoDocuments(f"{file.path} does not start with a JSON object on one line, so it is not JSONL.")
+    limits.check_values(file.path, source, "\r\n")
+    unread: set[str] = set()
+    records = 0
+    # Not splitlines: U+2028 may stand unescaped in a JSON string.
+    for number, line in enumerate(re.split(r"\r\n|\r|\n", source), 1):
+        if line.strip():
+            records += 1
+            where = f"{file.path}, line {number}"
+            with reading.attempt():
+                unread |= add_record(reading, where, f"{file.stem}-{records}", parse_json(line, where))
+    tell_unread(reading, file.path, "fields", unread)
+
+
+def write(documents: Documents, scheme: LabelScheme) -> bytes:
     # ASCII only: a reader that splits on U+2028, or assumes its system's encoding, still gets it right.
     return "".join(json.dumps(_record(annotated, scheme)) + "\n" for annotated in documents).encode()
 
 
 def _record(annotated: AnnotatedText, scheme: LabelScheme) -> dict[str, Any]:
-    components = [_component(component, annotated.text, scheme) for component in annotated.components]
-    return {"name": annotated.name, "text": annotated.text, "components": components}
+    return {
+        "name": annotated.name,
+        "text": annotated.text,
+        "components": [_component(component, annotated.text, scheme) for component in annotated.components],
+        **{
+            field: [asdict(link) for link in annotated.links if isinstance(link, kind)]
+            for field, kind in _LINK_FIELDS.items()
+        },
+        "other_lines": [link.line for link in annotated.links if isinstance(link, ForeignLine)],
+        "ann": write_standoff(annotated, scheme),
+    }
 
 
 def _component(component: Component, text: str, scheme: LabelScheme) -> dict[str, Any]:
@@ -35,3 +151,15 @@ def _component(component: Component, text: str, scheme: LabelScheme) -> dict[str
             "tie": suggestion.tie,
         }
     return record
+
+
+FORMAT = Format(
+    "JSONL",
+    "One document a line, with everything: links, votes and where each label came from.",
+    read,
+    (".jsonl", ".ndjson"),
+    write,
+    ".jsonl",
+    marks_sources=True,
+    holds=(Attribute, Relation, Note, ForeignLine),
+)

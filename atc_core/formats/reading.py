@@ -1,107 +1,110 @@
 """Reading a collection: a broken file is refused, and the others still load."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.scheme import LabelScheme
 from atc_core.errors import AtcError
-from atc_core.formats.brat.reading import parse_standoff
+from atc_core.formats import READERS, limits
+from atc_core.formats.base import NoDocuments, Overfull, Reading
 from atc_core.formats.files import InputFile, Unpacker, files_at
+from atc_core.formats.split import is_split, read_split
 
-MAX_CHARACTERS = 1_000_000
-MAX_COMPONENTS = 10_000
-
-
-@dataclass
-class Reading:
-    documents: list[AnnotatedText] = field(default_factory=list)
-    refusals: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)
-    foreign_types: Counter[str] = field(default_factory=Counter)
+_SIDE_FILE = re.compile(
+    r"(read[ _-]?me(?![a-z]).*|licen[cs]e|copying|copyright|change(log|s)|citation|authors|contributors"
+    r"|requirements|(annotation[ _-]?)?guidelines?)\.\w+|prompts\.csv",
+    re.IGNORECASE,
+)
 
 
 def read_paths(locations: Iterable[Path], scheme: LabelScheme) -> Reading:
-    reading = Reading()
+    reading = Reading(scheme)
     groups = []
-    seen: set[Path] = set()
+    seen: set[tuple[Path, bool]] = set()
     for location in locations:
         # `essay.txt essay.ann` names one document.
-        identity = location.with_suffix("") if location.suffix.lower() in (".txt", ".ann") else location
-        if identity not in seen:
+        half = location.suffix.lower() in (".txt", ".ann")
+        if (identity := (location.with_suffix("") if half else location, half)) not in seen:
             seen.add(identity)
             try:
                 groups.append(files_at(location))
             except (AtcError, OSError) as error:
                 reading.refusals.append(str(error))
-    return _read_groups(groups, scheme, reading)
+    return _read_groups(groups, reading)
 
 
 def read_files(files: Sequence[InputFile], scheme: LabelScheme) -> Reading:
-    return _read_groups([files], scheme, Reading())
+    return _read_groups([files], Reading(scheme))
 
 
-def _read_groups(groups: Sequence[Sequence[InputFile]], scheme: LabelScheme, reading: Reading) -> Reading:
-    """A .txt and an .ann are a pair only within one group and origin."""
+def _read_groups(groups: Sequence[Sequence[InputFile]], reading: Reading) -> Reading:
     unpacker = Unpacker(reading.refusals.append)
-    found: list[tuple[str, AnnotatedText]] = []
-    for group in groups:
-        pairs: dict[tuple[str, str], list[InputFile]] = defaultdict(list)
-        for file in sorted(unpacker.unpack(group), key=lambda file: (file.origin, _natural_order(file.path))):
-            if file.suffix in (".txt", ".ann"):
-                pairs[file.origin, file.stem].append(file)
-            else:
-                reading.skipped.append(file.path)
-        for (origin, _), pair in pairs.items():
+    try:
+        _read([file for group in groups for file in _paired(unpacker.unpack(group), reading)], reading)
+    except Overfull:
+        limit = f"{limits.MAX_DOCUMENTS:,} documents or {limits.MAX_UNPACKED_BYTES // limits.MB} MB"
+        return Reading(reading.scheme, refusals=[str(limits.past_the_limit("This import", limit))])
+    return reading
+
+
+def _paired(files: Iterable[InputFile], reading: Reading) -> Iterator[InputFile]:
+    """Each .ann takes its .txt, if that is of the same group and origin. Equal copies count once."""
+    found: dict[tuple[str, str, str], InputFile] = {}
+    clashing = set()
+    for file in sorted(files, key=lambda file: (file.origin, _natural_order(file.path))):
+        first = found.setdefault((file.origin, file.stem, file.suffix), file)
+        if first is not file and file.suffix in READERS:
+            with reading.attempt():
+                if first.read() != file.read():
+                    clashing.add((file.origin, file.stem))
+                    raise AtcError(
+                        f"{file.path}: two different files have this name. Import them one at a time."
+                    )
+    for (origin, stem, suffix), file in found.items():
+        if (origin, stem) in clashing or (suffix == ".txt" and (origin, stem, ".ann") in found):
+            continue
+        yield replace(file, annotates=found.get((origin, stem, ".txt"))) if suffix == ".ann" else file
+
+
+def _read(files: Sequence[InputFile], reading: Reading) -> None:
+    def is_side_file(file: InputFile) -> bool:
+        return file.suffix != ".ann" and bool(_SIDE_FILE.fullmatch(file.name))
+
+    reading.has_brat = any(file.annotates for file in files)
+    # By itself, a file named license.txt is an essay.
+    alone = len(files) == 1 and not files[0].origin
+    origins: list[str] = []
+    for file in files:
+        if file.name.lower() == "annotation.conf":
+            reading.annotation_conf = reading.annotation_conf or file
+        if is_split(file):
+            continue
+        if file.suffix not in READERS or (is_side_file(file) and not alone):
+            reading.skipped.append(file.path)
+            continue
+        with reading.attempt():
             try:
-                found.append((origin, _within_limits(_read_pair(pair, scheme, reading))))
-            except AtcError as error:
-                reading.refusals.append(str(error))
-    uses = Counter(document.name for _, document in found)
+                READERS[file.suffix](file, reading)
+            except NoDocuments:
+                if not reading.has_brat:
+                    raise
+                reading.skipped.append(file.path)
+        origins += [file.origin] * (len(reading.documents) - len(origins))
+    uses = Counter(document.name for document in reading.documents)
+    places = Counter(zip(origins, (document.name for document in reading.documents), strict=True))
     reading.documents = [
         replace(document, name=f"{origin}/{document.name}")
-        if origin and uses[document.name] > 1
+        if origin and uses[document.name] > places[origin, document.name]
         else document
-        for origin, document in found
+        for origin, document in zip(origins, reading.documents, strict=True)
     ]
-    return reading
+    for file in filter(is_split, files):
+        with reading.attempt():
+            read_split(file, reading)
 
 
 def _natural_order(path: str) -> list[str]:
     return [part.zfill(12) if part.isdigit() else part.casefold() for part in re.split(r"(\d+)", path)]
-
-
-def _read_pair(files: list[InputFile], scheme: LabelScheme, reading: Reading) -> AnnotatedText:
-    by_suffix = {file.suffix: file for file in files}
-    stem = files[0].stem
-    if any(
-        file.read() != by_suffix[file.suffix].read() for file in files if file is not by_suffix[file.suffix]
-    ):
-        raise AtcError(f"{files[0].path}: two different files have this name. Import them one at a time.")
-    if ".txt" not in by_suffix:
-        raise AtcError(f"{files[0].path} has no {stem}.txt beside it. Add the text that it annotates.")
-    text_file, annotation_file = by_suffix[".txt"], by_suffix.get(".ann")
-    text = text_file.text()
-    if annotation_file is None:
-        if not text.strip("\ufeff").strip():
-            raise AtcError(f"{text_file.path} is empty.")
-        return AnnotatedText(stem, text)
-    _within_limits(AnnotatedText(text_file.path, text))
-    standoff = parse_standoff(annotation_file.text(), text, scheme, annotation_file.path, text_file.path)
-    if counted := standoff.counting.description:
-        reading.notices.append(
-            f"{annotation_file.path}: its offsets are counted {counted}, and were read so."
-        )
-    reading.foreign_types.update(standoff.foreign_types)
-    return standoff.annotate(stem, text)
-
-
-def _within_limits(document: AnnotatedText) -> AnnotatedText:
-    if len(document.text) > MAX_CHARACTERS or len(document.components) > MAX_COMPONENTS:
-        limits = f"{MAX_CHARACTERS:,} characters or {MAX_COMPONENTS:,} components"
-        raise AtcError(f"{document.name} is past the limit of {limits}. Divide it into several documents.")
-    return document

@@ -3,30 +3,51 @@
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
-from atc_core.documents.annotations import AnnotatedText
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.annotations import AnnotatedText, Attribute, ForeignLine, Note, Relation
+from atc_core.documents.scheme import LabelScheme, spelling_key
+from atc_core.documents.wording import counted
 from atc_core.errors import AtcError
-from atc_core.formats import FORMATS, Format
+from atc_core.formats import EXPORTS
+from atc_core.formats.base import Format
 from atc_core.formats.files import safe_path
 
 _FORBIDDEN_IN_NAMES = re.compile(r'[<>:"|?*\x00-\x1f]')
+# Windows keeps these names for devices, and a reader takes the others for hidden or temporary files.
+_RESERVED = re.compile(r"(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)|\.|~\$|__MACOSX$)", re.IGNORECASE)
 _MAX_NAME_BYTES = 200
+_LINK_NOUNS = {Attribute: "attribute", Relation: "relation", Note: "note", ForeignLine: "other brat line"}
+_OTHER_NAMES = {"bio": "conll", "conllbio": "conll", "taggedtext": "tagged"}
 
 
 def format_named(name: str) -> Format:
-    if name not in FORMATS:
-        raise AtcError(f"There is no format “{name}”. Use {', '.join(FORMATS)}.")
-    return FORMATS[name]
+    known = {spelling_key(key): key for key in EXPORTS} | _OTHER_NAMES
+    if spelling_key(name) not in known:
+        raise AtcError(f"There is no format “{name}” to write. Use {', '.join(EXPORTS)}.")
+    return EXPORTS[known[spelling_key(name)]]
 
 
 def file_name_for(name: str) -> str:
     """A relative path that every system accepts."""
     parts = safe_path(_FORBIDDEN_IN_NAMES.sub("_", name)).split("/")
+    parts = [f"_{part}" if _RESERVED.match(part) else part for part in parts]
     return "/".join(part.encode()[:_MAX_NAME_BYTES].decode(errors="ignore") for part in parts)
+
+
+def losses(documents: Sequence[AnnotatedText], format_: Format, scheme: LabelScheme) -> list[str]:
+    """What an export of these documents cannot hold."""
+    found = format_.losses(documents, scheme) if format_.losses else []
+    links = Counter(type(link) for document in documents for link in document.links)
+    if lost := [counted(n, _LINK_NOUNS[kind]) for kind, n in links.items() if kind not in format_.holds]:
+        found.append(f"{format_.title} cannot hold these, so they are left out: {', '.join(lost)}.")
+    suggested = sum(c.source == "suggested" and bool(c.label) for d in documents for c in d.components)
+    if suggested and not format_.marks_sources:
+        found.append(f"{format_.title} cannot mark a label as a model’s, and this has {suggested:,} such.")
+    return found
 
 
 def _render(
@@ -43,6 +64,7 @@ def _render(
             name = f"{wanted} ({repeats[wanted]})"
         taken.add(name.casefold())
         named.append(document if name == document.name else replace(document, name=name))
+    assert format_.write
     return format_.write(named, scheme)
 
 
@@ -70,6 +92,7 @@ def write_to(
         output = _render(documents, format_, scheme)
         assert isinstance(output, dict)
         files = {out / name: content for name, content in output.items()}
+        _check_places(files.keys(), out)
     else:
         out = out / f"annotations{format_.suffix}" if out.is_dir() else out
         files = {out: as_one_file(documents, format_, scheme)}
@@ -84,3 +107,15 @@ def write_to(
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
     return out
+
+
+def _check_places(paths: Set[Path], out: Path) -> None:
+    root = out.resolve()
+    for folder in {folder for path in paths for folder in path.parents}:
+        if folder in paths or folder.is_file():
+            raise AtcError(f"{folder} is a file, where a folder is needed. Choose another --out.")
+    for path in paths:
+        if path.is_dir():
+            raise AtcError(f"{path} is a folder, where a file is needed. Choose another --out.")
+        if not path.resolve().is_relative_to(root):
+            raise AtcError(f"{path} is a link that leads out of {out}. Choose another --out.")

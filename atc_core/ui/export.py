@@ -3,9 +3,9 @@
 import streamlit as st
 
 from atc_core.actions.desk import Desk
-from atc_core.actions.exporting import affected_lines, export
+from atc_core.actions.exporting import affected_lines, export, left_out
 from atc_core.documents.wording import counted
-from atc_core.formats import FORMATS
+from atc_core.formats import EXPORTS
 from atc_core.formats.writing import file_name_for
 from atc_core.ui import mailbox, sidebar
 from atc_core.ui.shell import page
@@ -38,11 +38,11 @@ def render(desk: Desk) -> None:
         entries = [by_id[st.selectbox("Document", by_id, index, format_func=lambda id_: by_id[id_].name)]]
     name = st.radio(
         "Format",
-        FORMATS,
-        format_func=lambda name: FORMATS[name].title,
-        captions=[format_.description for format_ in FORMATS.values()],
+        EXPORTS,
+        format_func=lambda name: EXPORTS[name].title,
+        captions=[format_.description for format_ in EXPORTS.values()],
     )
-    format_ = FORMATS[name]
+    format_ = EXPORTS[name]
     _count_unreviewed(entries, format_.marks_sources)
     dropped, conflicts = affected_lines(desk, entries)
     say_each("info", "Your edits removed these lines, so the export does not have them:", dropped)
@@ -51,6 +51,7 @@ def render(desk: Desk) -> None:
         "These lines break the scheme’s rules. They are exported; Annotate can remove them:",
         conflicts,
     )
+    say_each("warning", "Not in this format:", left_out(desk, [entry.id for entry in entries], format_))
     suggester = sidebar.suggester(desk)
     stem = entries[0].name.rpartition("/")[2] if scope == "all" else "annotations"
     st.download_button(
@@ -62,6 +63,9 @@ def render(desk: Desk) -> None:
         on_click="ignore",
         disabled=not all_saved,
     )
+    if format_.setup:
+        with st.expander(f"The labelling interface to paste into {format_.title}"):
+            st.code(format_.setup(desk.scheme), "xml")
 
 
 def _count_unreviewed(entries: list[Entry], marks_sources: bool) -> None:
@@ -74,9 +78,9 @@ def _count_unreviewed(entries: list[Entry], marks_sources: bool) -> None:
     proposed = 0 if marks_sources else sum(entry.proposed for entry in entries)
     if unreviewed := components - decided - proposed:
         fate = (
-            "marked “imported” or “suggested” in the source field"
+            "marked as imported or as suggested, never as decided"
             if marks_sources
-            else "written with the imported label, or as “Unlabelled”; no suggestion goes into this format"
+            else "written with a person’s imported label, or with none; no suggestion goes into this format"
         )
         st.warning(f"{counted(unreviewed, 'unreviewed component')} will be {fate}.")
     if proposed:

@@ -6,13 +6,16 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from atc_core.actions.desk import Desk
-from atc_core.actions.importing import ImportReport, Purpose, import_documents, likely_purpose
+from atc_core.actions.importing import ImportReport, Purpose, import_documents, likely_purpose, scheme_for
+from atc_core.actions.projects import create_project
 from atc_core.documents.layout import title_of
-from atc_core.documents.wording import counted
+from atc_core.documents.wording import counted, listed
+from atc_core.formats import READERS
+from atc_core.formats.base import Reading
 from atc_core.formats.files import InputFile, without_common_folder
-from atc_core.formats.reading import Reading, read_files
-from atc_core.ui.shell import page
-from atc_core.ui.text import say, say_each
+from atc_core.formats.reading import read_files
+from atc_core.ui.shell import enter_project, page
+from atc_core.ui.text import errors_as_messages, say, say_each
 
 _PURPOSES: dict[Purpose, tuple[str, str]] = {
     "check": ("Check these labels", "Shows the file’s labels, and flags where the model disagrees."),
@@ -26,12 +29,13 @@ def add_documents(desk: Desk) -> None:
     batch = st.session_state.setdefault("batch", 0)
     files_tab, folder_tab, paste_tab = st.tabs(["Files or a zip", "A folder", "Paste"])
     uploads = files_tab.file_uploader(
-        "Plain texts, brat’s .txt and .ann files, or a zip of them",
+        "brat, plain or tagged text, Word, CSV or Excel with an essay a row, JSONL, Label Studio JSON, or "
+        "a zip",
         accept_multiple_files=True,
         key=f"files {batch}",
     )
     folder = folder_tab.file_uploader(
-        "A brat folder", accept_multiple_files="directory", key=f"folder {batch}"
+        "A folder of such files", accept_multiple_files="directory", key=f"folder {batch}"
     )
     with paste_tab:
         pasted = _paste(desk, batch)
@@ -47,7 +51,9 @@ def _paste(desk: Desk, batch: int) -> dict[str, str]:
         left, right = st.columns(2)
         text = left.text_area("The text (.txt)", height=160)
         standoff = right.text_area(
-            "Its annotations (.ann)", height=160, placeholder="Leave empty to start from plain text."
+            "Its annotations (.ann)",
+            height=160,
+            placeholder="Leave empty to start from plain or tagged text.",
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input("Name (optional)", max_chars=100).strip()
@@ -82,25 +88,40 @@ def _offer(desk: Desk, reading: Reading) -> None:
     say_each("error", f"Refused {len(reading.refusals):,}:", reading.refusals)
     say_each("info", "Note:", reading.notices)
     if not reading.documents:
-        if not reading.refusals:
-            say_each("warning", "No document found. These are not files that the app reads:", reading.skipped)
+        if reading.skipped or not reading.refusals:
+            say_each(
+                "warning",
+                f"No document found. The app reads {', '.join(READERS)} and .zip files.",
+                [f"Skipped {name}" for name in reading.skipped] or ["These files hold nothing."],
+            )
         return
+    if reading.needs_another_scheme:
+        with errors_as_messages():
+            _offer_scheme(desk, reading)
+    elif reading.foreign_types:
+        say("info", f"Not labels of this project, so not shown: {listed(sorted(reading.foreign_types))}.")
+    texts, for_pool = reading.split()
+    follows = f"Follow train-test-split.csv: {len(for_pool):,} to the pool, {len(texts):,} to annotate"
+    if not (texts and for_pool and st.checkbox(follows, value=True)):
+        texts, for_pool = reading.documents, []
     components = sum(len(document.components) for document in reading.documents)
     found = f"Found {counted(len(reading.documents), 'document')} with {counted(components, 'component')}."
     purpose: Purpose = "afresh"
     if components:
+        purposes = [purpose for purpose in _PURPOSES if not (for_pool and purpose == "pool")]
         purpose = st.radio(
             f"{found} What for?",
-            _PURPOSES,
-            list(_PURPOSES).index(likely_purpose(reading.documents)),
+            purposes,
+            purposes.index(likely_purpose(texts)),
             format_func=lambda purpose: _PURPOSES[purpose][0],
-            captions=[caption for _, caption in _PURPOSES.values()],
+            captions=[_PURPOSES[purpose][1] for purpose in purposes],
         )
     else:
         st.write(f"{found} The model will suggest where the components are.")
-    if st.button(f"Add {counted(len(reading.documents), 'document')}", type="primary"):
+    add = f"Add {counted(len(reading.documents), 'document')}"
+    if st.button(add, type="secondary" if reading.needs_another_scheme else "primary"):
         with st.spinner("Adding"):
-            report = import_documents(desk, reading.documents, purpose)
+            report = import_documents(desk, texts, purpose, for_pool)
         report.refusals += reading.refusals
         st.session_state.report = report, purpose, reading.skipped
         st.session_state.batch += 1
@@ -108,8 +129,27 @@ def _offer(desk: Desk, reading: Reading) -> None:
         st.rerun()
 
 
+def _offer_scheme(desk: Desk, reading: Reading) -> None:
+    scheme = scheme_for(reading)
+    say(
+        "warning",
+        f"None of these files’ labels is a label of this project. A new project can have theirs: "
+        f"{listed(scheme.names)}.",
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name of the new project", listed(scheme.names, 3)[:80], max_chars=80, width=320)
+        wanted = st.button("Make a project with these labels", type="primary")
+    titled = st.checkbox("The first line of each text is its title")
+    if wanted:
+        scheme = scheme.model_copy(update={"first_line_is_title": titled})
+        enter_project(desk, create_project(desk, name, scheme).project.id)
+        st.rerun()
+
+
 def _report(report: ImportReport, purpose: Purpose, skipped: list[str]) -> None:
     summary = f"Added {counted(report.added, 'document')}{' to the pool' if purpose == 'pool' else ''}."
+    if purpose != "pool" and report.added_to_pool:
+        summary += f" {report.added_to_pool:,} of them went to the pool."
     if report.already_there:
         summary += f" {report.already_there:,} already there."
     if report.repurposed:
@@ -117,7 +157,7 @@ def _report(report: ImportReport, purpose: Purpose, skipped: list[str]) -> None:
             f" {report.repurposed:,} of them now {'in the pool' if purpose == 'pool' else 'to annotate'} too."
         )
     if skipped:
-        summary += f" Skipped, as they are not documents: {', '.join(skipped[:8])}{' …' * (len(skipped) > 8)}"
+        summary += f" Skipped, as they are not documents: {listed(skipped)}."
     say("success", summary)
     say_each(
         "warning", "These differ from a document of the same name. Both versions are kept:", report.changed

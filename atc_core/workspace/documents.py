@@ -48,18 +48,22 @@ def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
 
 
 def content_digest(annotated: AnnotatedText, scheme: LabelScheme) -> str:
-    return digest(annotated.text, _standoff(annotated, scheme) or "", _provenance(annotated.components))
+    return _digest(annotated, _standoff(annotated, scheme))
+
+
+def _digest(annotated: AnnotatedText, standoff: str | None) -> str:
+    return digest(annotated.text, standoff or "", _provenance(annotated.components))
 
 
 def _standoff(annotated: AnnotatedText, scheme: LabelScheme) -> str | None:
     """Whatever format a document came in, it is stored as brat files."""
-    if annotated.standoff is None and (annotated.components or annotated.links):
+    if annotated.standoff or annotated.components or annotated.links:
         return write_standoff(annotated, scheme)
     return annotated.standoff
 
 
 def _provenance(components: Sequence[Component]) -> Any:
-    unusual = [c for c in components if c.source != "imported" or c.suggestion]
+    unusual = [c for c in components if c.source != "imported" or c.suggestion or c.blind]
     return _PROVENANCE.dump_python({c.id: (c.source, c.blind, c.suggestion) for c in unusual}, mode="json")
 
 
@@ -76,28 +80,27 @@ def add_documents(
     if not texts:
         return []
     shared = {"project_id": project.id, "mode": mode, "in_pool": mode is None, "practice": practice}
+    standoffs = [_standoff(annotated, project.scheme) for annotated in texts]
     rows = [
         shared
         | {
             "name": annotated.name,
-            "digest": "practice" if practice else content_digest(annotated, project.scheme),
+            "digest": "practice" if practice else _digest(annotated, standoff),
             "title": one_line(title_of(annotated.text, project.scheme.first_line_is_title))[:200],
             "components": len(annotated.components),
         }
-        for annotated in texts
+        for annotated, standoff in zip(texts, standoffs, strict=True)
     ]
     ids = list(db.scalars(documents.insert().returning(documents.c.id, sort_by_parameter_order=True), rows))
     stored = [
         {
             "document_id": document_id,
             "text": annotated.text.encode(),
-            "standoff": None
-            if (standoff := _standoff(annotated, project.scheme)) is None
-            else standoff.encode(),
+            "standoff": None if standoff is None else standoff.encode(),
             "provenance": _provenance(annotated.components),
             "searchable": searchable(f"{annotated.name} {annotated.text}"),
         }
-        for document_id, annotated in zip(ids, texts, strict=True)
+        for document_id, annotated, standoff in zip(ids, texts, standoffs, strict=True)
     ]
     db.execute(contents.insert(), stored)
     return ids

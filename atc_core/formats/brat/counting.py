@@ -102,5 +102,5 @@ def find_counting(lines: list[Line], text: str, text_name: str, file_name: str) 
     raise line.refusal(
         file_name,
         f"expected “{shorten(line.quote.strip())}” at {where}, but {text_name} {found}. "
-        "Check that the two files belong together and that the text was not edited.",
+        "Check that the annotations belong to this text and that it was not edited.",
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from atc_core.documents.document import Range
 from atc_core.errors import AtcError
+from atc_core.formats import limits
 
 _PHYSICAL_LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _ID = re.compile(r"[\ufeff\s]*([TREAMN][0-9]\S*|#\S*|\*)(?:\s|$)")
@@ -14,6 +15,7 @@ _TEXT_BOUND = (
     re.compile(rf"\s*(\S[^\t]{{0,200}}?) +({_OFFSETS}) *\t(.*)", re.DOTALL),
     re.compile(rf"\s*(\S[^\t]{{0,200}}?)\s+({_OFFSETS})(?:\s(.*))?", re.DOTALL),
 )
+_MAX_LINES_OF_A_QUOTE = 1000
 
 
 @dataclass(slots=True)
@@ -31,7 +33,9 @@ class Line:
     quote: str = ""
 
     def refusal(self, file_name: str, cause: str) -> AtcError:
-        return AtcError(f"{file_name}, line {self.number}{f' ({self.id})' if self.id else ''}: {cause}")
+        """A span of another format has no line number."""
+        place = f"{file_name}, line {self.number}" if self.number else file_name
+        return AtcError(f"{place}{f' ({shorten(self.id)})' if self.id else ''}: {cause}")
 
 
 def shorten(text: str, limit: int = 120) -> str:
@@ -40,6 +44,8 @@ def shorten(text: str, limit: int = 120) -> str:
 
 def parse_lines(standoff: str, file_name: str) -> list[Line]:
     """A line with no id stays in the list; it may continue the quoted text of the T line above it."""
+    if max(standoff.count("\n"), standoff.count("\r")) > limits.MAX_LINES:
+        raise limits.past_the_limit(file_name, f"{limits.MAX_LINES:,} lines")
     lines = []
     for number, (content, ending) in enumerate(_PHYSICAL_LINE.findall(standoff), 1):
         line = Line(number, content, ending)
@@ -77,7 +83,11 @@ def join_continuations(lines: list[Line], file_name: str) -> list[Line]:
             last_with_id = len(joined)
         elif line.content.strip().strip("\ufeff"):
             above = joined[last_with_id] if last_with_id >= 0 else None
-            if above is None or len(above.quote.strip()) >= sum(end - start for start, end in above.offsets):
+            if (
+                above is None
+                or line.number - above.number > _MAX_LINES_OF_A_QUOTE
+                or len(above.quote.strip()) >= sum(end - start for start, end in above.offsets)
+            ):
                 raise line.refusal(file_name, f"“{shorten(line.content)}” is not a brat annotation.")
             rest = (
                 "".join(blank.content + blank.ending for blank in joined[last_with_id + 1 :]) + line.content

@@ -13,8 +13,12 @@ from atc_core.documents.annotations import (
     Relation,
 )
 from atc_core.documents.scheme import LabelScheme
+from atc_core.errors import AtcError
+from atc_core.formats import limits
+from atc_core.formats.base import Reading
 from atc_core.formats.brat.counting import Counting, find_counting
 from atc_core.formats.brat.lines import Line, join_continuations, parse_lines
+from atc_core.formats.files import InputFile
 
 # A brat span must have a type. This one stands for a component that has no label yet.
 UNLABELLED = "Unlabelled"
@@ -53,6 +57,7 @@ def parse_standoff(standoff: str, text: str, scheme: LabelScheme, file_name: str
     for line in lines:
         if line.id not in ("", "*", "#") and (first := by_id.setdefault(line.id, line)) is not line:
             raise line.refusal(file_name, f"the id {line.id} is already used on line {first.number}.")
+    limits.check_spans(file_name, (line.offsets for line in lines if line.offsets))
     counting = find_counting(lines, text, text_name, file_name)
     components = {line.id: found for line in lines if (found := _component(line, counting, scheme))}
     entries: list[tuple[Line, Component | Link | None]] = []
@@ -73,6 +78,18 @@ def read_brat(name: str, text: str, standoff: str | None, scheme: LabelScheme) -
     if standoff is None:
         return AnnotatedText(name, text)
     return parse_standoff(standoff, text, scheme, f"{name}.ann", f"{name}.txt").annotate(name, text)
+
+
+def read(file: InputFile, reading: Reading) -> None:
+    if file.annotates is None:
+        raise AtcError(f"{file.path} has no {file.stem}.txt beside it. Add the text that it annotates.")
+    text = file.annotates.text()
+    limits.check_text(file.annotates.path, text)
+    standoff = parse_standoff(file.text(), text, reading.scheme, file.path, file.annotates.path)
+    if counted := standoff.counting.description:
+        reading.notices.append(f"{file.path}: its offsets are counted {counted}, and were read so.")
+    reading.foreign_types.update(standoff.foreign_types)
+    reading.add(standoff.annotate(file.stem, text))
 
 
 def _component(line: Line, counting: Counting, scheme: LabelScheme) -> Component | None:

@@ -1,0 +1,296 @@
+"""Label Studio's JSON: people's labels are its annotations, and a model's are its predictions."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from html import escape
+from statistics import fmean
+from typing import Any
+
+from pydantic import Field
+
+from atc_core.documents.annotations import AnnotatedText, Attribute, Component, Link, Note, Relation, Source
+from atc_core.documents.ballots import Suggestion
+from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.wording import counted
+from atc_core.errors import AtcError
+from atc_core.formats import jsonl, limits
+from atc_core.formats.base import Documents, Format, NoDocuments, Reading
+from atc_core.formats.brat.lines import shorten
+from atc_core.formats.brat.reading import UNLABELLED
+from atc_core.formats.files import InputFile
+from atc_core.formats.marks import Mark, add_marked
+from atc_core.formats.records import Record, parse_json, tell_unread
+
+_MODEL_VERSION = "atc-assist"
+_SOURCES: dict[str, Source] = {"prediction": "accepted", "prediction-changed": "corrected"}
+_ORIGINS: dict[str, str] = {source: origin for origin, source in _SOURCES.items()}
+# A region is one range, so the further parts of a component are regions named after the first.
+_PART = re.compile(r"(.+)-part[0-9]+")
+
+
+class _Value(Record):
+    start: int | str | None = None
+    end: int | str | None = None
+    text: str | tuple[str, ...] | None = None
+    labels: tuple[str, ...] = ()
+    choices: tuple[str, ...] = ()
+
+
+class _Meta(Record):
+    text: tuple[str, ...] = ()
+    votes: dict[str, int] = Field(default_factory=dict)
+    tie: bool = False
+
+
+class _Result(Record):
+    id: str = ""
+    type: str = "labels"
+    from_name: str = ""
+    origin: str = ""
+    score: float | None = None
+    value: _Value = Field(default_factory=_Value)
+    meta: _Meta = Field(default_factory=_Meta)
+    from_id: str = ""
+    to_id: str = ""
+    direction: str = "right"
+    labels: tuple[str, ...] = ()
+
+
+class _Answer(Record):
+    result: tuple[_Result, ...] = ()
+    was_cancelled: bool = False
+    # Only an annotation that was submitted in Label Studio has one.
+    lead_time: float | None = None
+    model_version: str = ""
+
+
+class _Task(Record):
+    data: dict[str, Any]
+    annotations: tuple[_Answer, ...] = ()
+    predictions: tuple[_Answer, ...] = ()
+
+
+def read(file: InputFile, reading: Reading) -> None:
+    content = parse_json(file.text(limits.MAX_TABLE_BYTES), file.path)
+    tasks = content if isinstance(content, list) else [content]
+    if not any(isinstance(task, dict) and task.keys() & {"data", "text"} for task in tasks):
+        raise NoDocuments(f"{file.path} is not a list of Label Studio tasks: none has “data” or “text”.")
+    unread: set[str] = set()
+    for number, task in enumerate(tasks, 1):
+        where, name = f"{file.path}, task {number}", f"{file.stem}-{number}"
+        with reading.attempt():
+            # Our own records, saved as one list.
+            add = _add_task if isinstance(task, dict) and "components" not in task else jsonl.add_record
+            unread |= add(reading, where, name, task)
+    tell_unread(reading, file.path, "fields or kinds of result", unread)
+
+
+def _as_task(fields: dict[str, Any]) -> dict[str, Any]:
+    if "data" in fields:
+        # An export may list predictions by their numbers alone. Early versions said `completions`.
+        predictions = fields.get("predictions")
+        if isinstance(predictions, list):
+            predictions = [prediction for prediction in predictions if not isinstance(prediction, int)]
+        return {"annotations": fields.get("completions")} | fields | {"predictions": predictions}
+    # JSON-MIN has the regions beside the text, under the name of the project's Labels tag.
+    regions = {
+        key: value
+        for key, value in fields.items()
+        if isinstance(value, list) and all(isinstance(item, dict) and "labels" in item for item in value)
+    }
+    results = [{"value": region} for found in regions.values() for region in found]
+    data = {key: value for key, value in fields.items() if key not in regions}
+    return {"data": data, "annotations": [{"result": results}]}
+
+
+def _add_task(reading: Reading, where: str, name: str, fields: dict[str, Any]) -> set[str]:
+    task = _Task.checked(_as_task(fields), where)
+    texts = {key: value for key, value in task.data.items() if isinstance(value, str) and key != "name"}
+    key = "text" if "text" in task.data or not texts else max(texts, key=lambda key: len(texts[key]))
+    if not (text := texts.get(key, "")).strip():
+        raise AtcError(f"{where} has no text in its “data”.")
+    if re.fullmatch(r"(https?://|s3://|gs://|/data/)\S+", text):
+        raise AtcError(f"{where} has the address of its text, not the text: {shorten(text)}")
+    name = str(task.data.get("name") or name)
+    unread = set(task.data) - {key, "name"}
+    prediction = task.predictions[-1] if task.predictions else _Answer()
+    predicted, predicted_links = _marks(prediction.result, text, where, unread, predicted=True)
+    annotations = [annotation for annotation in task.annotations if not annotation.was_cancelled]
+    if not annotations:
+        add_marked(reading, where, name, text, predicted, predicted_links)
+    suggestions = {mark.offsets: mark.suggestion for mark in predicted}
+    for number, annotation in enumerate(annotations, 1):
+        marks, links = _marks(annotation.result, text, where, unread, predicted=False)
+        marks = [replace(mark, suggestion=suggestions.get(mark.offsets)) for mark in marks]
+        # In our own export, the two halves of an unfinished document. After a submission there, a span
+        # that only the prediction has is one that the annotator deleted.
+        if prediction.model_version == _MODEL_VERSION and annotation.lead_time is None:
+            decided, known = {mark.id for mark in marks}, set(links)
+            marks += [mark for mark in predicted if mark.id not in decided]
+            links += [link for link in predicted_links if link not in known]
+        add_marked(reading, where, name if number == 1 else f"annotation {number}/{name}", text, marks, links)
+    if len(annotations) > 1:
+        reading.notices.append(f"{where} has {len(annotations)} annotations. Each became a document.")
+    return unread
+
+
+def _marks(
+    results: Sequence[_Result], text: str, where: str, unread: set[str], predicted: bool
+) -> tuple[list[Mark], list[Link]]:
+    marks: dict[str, Mark] = {}
+    links: list[Link] = []
+    keys: dict[str, str] = {}
+    regions = [result for result in results if result.type == "labels"]
+    limits.check_spans(where, (() for _ in regions))
+    for number, region in enumerate(regions, 1):
+        mark = _mark(region, region.id or f"region {number}", text, where, predicted)
+        whole = marks.get(part[1]) if (part := _PART.fullmatch(mark.id)) else None
+        if whole and whole.label == mark.label:
+            quote = whole.quote and mark.quote and f"{whole.quote} {mark.quote}"
+            mark = replace(whole, offsets=whole.offsets + mark.offsets, quote=quote)
+        elif mark.id in marks:
+            raise AtcError(f"{where} ({shorten(mark.id)}): the region has two labels. Keep one.")
+        marks[mark.id], keys[region.id] = mark, mark.id
+        links += [Note("", mark.id, note) for note in region.meta.text]
+    for result in results:
+        if result.type == "relation":
+            ends = keys.get(result.from_id, result.from_id), keys.get(result.to_id, result.to_id)
+            directions = {"left": [ends[::-1]], "bi": [ends, ends[::-1]]}.get(result.direction, [ends])
+            types = [label for label in result.labels if label.strip()] or ["related"]
+            links += [Relation("", type_, *pair) for type_ in types for pair in directions]
+        elif result.type == "choices" and result.id in keys and result.from_name.strip():
+            name = result.from_name
+            links += [
+                Attribute("", name, keys[result.id], "" if c == name else c) for c in result.value.choices
+            ]
+        elif result.type == "textarea" and result.id in keys and isinstance(result.value.text, tuple):
+            links += [Note("", keys[result.id], note) for note in result.value.text]
+        elif result.type != "labels":
+            unread.add(result.type)
+    return list(marks.values()), links
+
+
+def _mark(region: _Result, id_: str, text: str, where: str, predicted: bool) -> Mark:
+    value = region.value
+    try:
+        start, end = (int(edge) for edge in (value.start, value.end) if edge is not None)
+    except ValueError as error:
+        raise AtcError(f"{where} ({shorten(id_)}): a region needs numbers for its start and end.") from error
+    if len(value.labels) > 1:
+        raise AtcError(f"{where} ({shorten(id_)}): the region has {len(value.labels)} labels. Keep one.")
+    label, quote = next(iter(value.labels), None), value.text if isinstance(value.text, str) else None
+    if quote and "\\n" in quote:
+        # Label Studio quotes each line break as a backslash and an n.
+        found = text[start:end]
+        quote = found if quote in (found, re.sub(r"[\r\n]", r"\\n", found)) else quote.replace("\\n", "\n")
+    suggestion = None
+    if predicted and label and region.score is not None and 0 <= region.score <= 1:
+        suggestion = Suggestion(label, region.meta.votes, region.score, region.meta.tie)
+    source = "suggested" if predicted else _SOURCES.get(region.origin, "imported")
+    return Mark(id_, ((start, end),), label, quote, source, suggestion)
+
+
+def write(documents: Documents, scheme: LabelScheme) -> bytes:
+    return ("[\n" + ",\n".join(json.dumps(_task(d, scheme)) for d in documents) + "\n]\n").encode()
+
+
+def _task(document: AnnotatedText, scheme: LabelScheme) -> dict[str, Any]:
+    task: dict[str, Any] = {"data": {"text": document.text, "name": document.name}}
+    decided = [c for c in document.components if c.source != "suggested"]
+    if decided:
+        task["annotations"] = [{"result": _results(document, decided, scheme)}]
+    if len(decided) < len(document.components) or any(c.suggestion for c in decided):
+        # A span that the model has no label for is there too, so that a link to it is not lost.
+        predicted = [
+            c
+            if c.source == "suggested"
+            else replace(c, label=c.suggestion.label if c.suggestion else None, source="suggested")
+            for c in document.components
+        ]
+        prediction: dict[str, Any] = {
+            "model_version": _MODEL_VERSION,
+            "result": _results(document, predicted, scheme),
+        }
+        if scores := [c.suggestion.confidence for c in predicted if c.suggestion]:
+            prediction["score"] = fmean(scores)
+        task["predictions"] = [prediction]
+    return task
+
+
+def _results(document: AnnotatedText, components: Sequence[Component], scheme: LabelScheme) -> list[Any]:
+    results: list[dict[str, Any]] = []
+    first_regions: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {}
+    for component in components:
+        for number, (start, end) in enumerate(component.span.fragments, 1):
+            value = {"start": start, "end": end, "text": document.text[start:end]}
+            region: dict[str, Any] = {
+                "id": component.id if number == 1 else f"{component.id}-part{number}",
+                "type": "labels",
+                "from_name": "label",
+                "to_name": "text",
+                "value": value | {"labels": [component.label or UNLABELLED]},
+            }
+            if component.source != "suggested":
+                region["origin"] = "manual" if component.blind else _ORIGINS.get(component.source, "manual")
+            elif found := component.suggestion:
+                region |= {"score": found.confidence, "meta": {"votes": found.votes, "tie": found.tie}}
+            results.append(region)
+            first_regions.setdefault(component.id, (region, value))
+    for link in document.links:
+        if not link.references or not all(end in first_regions for end in link.references):
+            continue
+        region, value = first_regions[link.references[0]]
+        if isinstance(link, Note):
+            region.setdefault("meta", {}).setdefault("text", []).append(link.text)
+        elif isinstance(link, Relation):
+            ends = {"from_id": link.source, "to_id": link.target, "direction": "right"}
+            results.append({"type": "relation", **ends, "labels": [link.type]})
+        elif isinstance(link, Attribute) and _is_offered(link, scheme):
+            chosen = {"type": "choices", "value": value | {"choices": [link.value or link.name]}}
+            results.append({"id": link.target, "from_name": link.name, "to_name": "text", **chosen})
+    return results
+
+
+def _is_offered(attribute: Attribute, scheme: LabelScheme) -> bool:
+    """Label Studio refuses a whole import over one choice that the project's interface lacks."""
+    rule = scheme.attribute(attribute.name)
+    return bool(rule and attribute.value in (rule.values or ("",)))
+
+
+def losses(documents: Documents, scheme: LabelScheme) -> list[str]:
+    links = (link for document in documents for link in document.links)
+    lost = sum(isinstance(link, Attribute) and not _is_offered(link, scheme) for link in links)
+    return [f"Left out: {counted(lost, 'attribute')} that the scheme does not have."] if lost else []
+
+
+def interface(scheme: LabelScheme) -> str:
+    """The labelling interface of a Label Studio project that fits the export."""
+
+    def group(tag: str, attributes: str, children: Sequence[str]) -> list[str]:
+        return [f"  <{tag}{attributes}>", *(f"    <{child}/>" for child in children), f"  </{tag}>"]
+
+    labels = [f'Label value="{escape(name)}" background="{scheme.colour(name)}"' for name in scheme.names]
+    lines = group("Labels", ' name="label" toName="text"', [*labels, f'Label value="{UNLABELLED}"'])
+    lines.append('  <Text name="text" value="$text"/>')
+    for rule in scheme.attributes:
+        choices = [f'Choice value="{escape(value)}"' for value in rule.values or (rule.name,)]
+        lines += group("Choices", f' name="{escape(rule.name)}" toName="text" perRegion="true"', choices)
+    if scheme.relations:
+        lines += group("Relations", "", [f'Relation value="{escape(r.name)}"' for r in scheme.relations])
+    return "\n".join(["<View>", *lines, "</View>"])
+
+
+FORMAT = Format(
+    "Label Studio",
+    "Tasks with your labels as annotations and the model’s as predictions. No lines of other schemes.",
+    read,
+    (".json",),
+    write,
+    ".json",
+    marks_sources=True,
+    holds=(Attribute, Relation, Note),
+    losses=losses,
+    setup=interface,
+)

@@ -1,0 +1,51 @@
+"""Limits on input, far above real use. Each is checked before the work that it would make too large."""
+
+from collections.abc import Iterable
+
+from atc_core.documents.document import Range
+from atc_core.errors import AtcError
+
+MB = 2**20
+
+# Of one document.
+MAX_CHARACTERS = 1_000_000
+MAX_COMPONENTS = 10_000
+MAX_LINES = 100_000
+MAX_NAME_LENGTH = 500
+# Spans may overlap, so together they can be much longer than their text.
+MAX_SPANNED_CHARACTERS = 10 * MAX_CHARACTERS
+
+# Of one file.
+MAX_TEXT_BYTES = 20 * MB
+MAX_TABLE_BYTES = 100 * MB
+MAX_ZIP_BYTES = 200 * MB
+MAX_VALUES = 5_000_000
+
+# Of one import.
+MAX_FILES = 100_000
+MAX_DOCUMENTS = 100_000
+MAX_UNPACKED_BYTES = 500 * MB
+MAX_ZIP_DEPTH = 3
+
+
+def past_the_limit(where: str, limit: str) -> AtcError:
+    return AtcError(f"{where} is past the limit of {limit}. Divide it into parts.")
+
+
+def check_text(where: str, text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise past_the_limit(where, f"{MAX_CHARACTERS:,} characters")
+
+
+def check_spans(where: str, spans: Iterable[tuple[Range, ...]]) -> None:
+    lengths = [sum(min(end - start, MAX_CHARACTERS) for start, end in span) for span in spans]
+    if len(lengths) > MAX_COMPONENTS:
+        raise past_the_limit(where, f"{MAX_COMPONENTS:,} components")
+    if sum(lengths) > MAX_SPANNED_CHARACTERS:
+        raise past_the_limit(where, f"{MAX_SPANNED_CHARACTERS:,} characters in all its spans")
+
+
+def check_values(where: str, source: str, separators: str) -> None:
+    """A parsed value takes many times the memory of its one separator."""
+    if sum(map(source.count, separators)) > MAX_VALUES:
+        raise past_the_limit(where, f"{MAX_VALUES:,} values")

@@ -1,0 +1,102 @@
+"""Plain text, which may have its components tagged in it: `<AC1: Claim>…</AC1>` or `<AC1>…</AC1>`."""
+
+import re
+from dataclasses import replace
+
+from atc_core.documents.scheme import LabelScheme, spelling_key
+from atc_core.documents.tagging import insert_tags
+from atc_core.errors import AtcError
+from atc_core.formats import limits
+from atc_core.formats.base import Documents, Format, Reading
+from atc_core.formats.brat.lines import shorten
+from atc_core.formats.files import InputFile
+from atc_core.formats.marks import Mark, add_marked
+
+_NAME = r"[ \xa0]?/?[ \xa0]?(?i:AC)[ \xa0]?[0-9]"
+# Whatever starts like a tag must be one: a mistyped tag left in the text would be a lost component.
+_TAG = re.compile(rf"<(?={_NAME})\s?(/?)\s?..\s?([0-9]{{1,9}})(?:\s*(?:[:,]([^<>\r\n]{{0,200}}))?(>))?")
+_TO_ESCAPE = re.compile(rf"(?:<|&(?=(?:amp;)*lt;{_NAME}))(?:(?<=&)|(?={_NAME}))")
+_ESCAPED = re.compile(rf"&lt;(?={_NAME})|&amp;(?=(?:amp;)*lt;{_NAME})")
+
+
+def _escape(text: str) -> str:
+    """Only what would be read as a tag, so that `P < .01` and `R&D` stay as they are."""
+    return _TO_ESCAPE.sub(lambda found: "&lt;" if found[0] == "<" else "&amp;", text)
+
+
+def _unescape(text: str) -> str:
+    return _ESCAPED.sub(lambda found: "<" if found[0] == "&lt;" else "&", text)
+
+
+def add_text(reading: Reading, where: str, name: str, source: str) -> None:
+    """For every format that holds a bare text."""
+    if not source.replace("\ufeff", "").strip():
+        raise AtcError(f"{where} has no text.")
+    text, marks = _untagged(source, where)
+    add_marked(reading, where, name, text, marks)
+    if parted := [f"AC{mark.id[1:]}" for mark in marks if len(mark.offsets) > 1]:
+        reading.notices.append(
+            f"{where}: a number that is used again marks one component in parts: "
+            f"{shorten(', '.join(parted))}."
+        )
+
+
+def _untagged(source: str, where: str) -> tuple[str, list[Mark]]:
+    def refusal(tag: re.Match[str], cause: str) -> AtcError:
+        line = source.count("\n", 0, tag.start()) + 1
+        return AtcError(f"{where}, line {line} (AC{tag[2]}): {cause}")
+
+    pieces: list[str] = []
+    length = position = 0
+    marks: dict[int, Mark] = {}
+    opened: dict[int, tuple[int, re.Match[str]]] = {}
+    for tag in _TAG.finditer(source):
+        if len(pieces) >= 2 * limits.MAX_COMPONENTS:
+            raise limits.past_the_limit(where, f"{limits.MAX_COMPONENTS:,} components")
+        pieces.append(_unescape(source[position : tag.start()]))
+        length, position = length + len(pieces[-1]), tag.end()
+        number, label = int(tag[2]), (tag[3] or "").strip() or None
+        if not tag[4]:
+            found = source[tag.start() : tag.end() + 20]
+            raise refusal(
+                tag, f"expected a tag like <AC{number}: Claim> or </AC{number}>, but found “{found}”."
+            )
+        mark = marks.setdefault(number, Mark(f"T{number}", (), label))
+        if label and spelling_key(label) != spelling_key(mark.label or ""):
+            raise refusal(tag, f"this number already marks another component than this {label}.")
+        if tag[1]:
+            if number not in opened:
+                raise refusal(tag, "this tag closes a component that is not open.")
+            marks[number] = replace(mark, offsets=(*mark.offsets, (opened.pop(number)[0], length)))
+        elif number in opened:
+            raise refusal(tag, f"it opens again before </AC{number}> has closed it.")
+        else:
+            opened[number] = length, tag
+    for number, (_, tag) in opened.items():
+        raise refusal(tag, f"it is never closed. Add </AC{number}> after the component.")
+    return "".join([*pieces, _unescape(source[position:])]), list(marks.values())
+
+
+def read(file: InputFile, reading: Reading) -> None:
+    add_text(reading, file.path, file.stem, file.text())
+
+
+def write(documents: Documents, scheme: LabelScheme) -> dict[str, bytes]:
+    files = {}
+    for annotated in documents:
+        tags = [
+            (f"<AC{number}: {component.label}>" if component.label else f"<AC{number}>", f"</AC{number}>")
+            for number, component in enumerate(annotated.components, 1)
+        ]
+        files[f"{annotated.name}.txt"] = insert_tags(annotated.document, tags, _escape).encode()
+    return files
+
+
+FORMAT = Format(
+    "Tagged text",
+    "A .txt file for each document, with a tag around each component. No stances, relations or notes.",
+    read,
+    (".txt",),
+    write,
+    ".zip",
+)
