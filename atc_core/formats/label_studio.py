@@ -120,10 +120,10 @@ def _add_task(reading: Reading, where: str, name: str, fields: dict[str, Any]) -
     annotations = [annotation for annotation in task.annotations if not annotation.was_cancelled]
     if not annotations:
         add_marked(reading, where, name, text, predicted, predicted_links)
-    suggestions = {mark.offsets: mark.suggestion for mark in predicted}
+    suggestions = {(mark.id, mark.offsets): mark.suggestion for mark in predicted}
     for number, annotation in enumerate(annotations, 1):
         marks, links = _marks(annotation.result, text, where, unread, predicted=False)
-        marks = [replace(mark, suggestion=suggestions.get(mark.offsets)) for mark in marks]
+        marks = [replace(mark, suggestion=suggestions.get((mark.id, mark.offsets))) for mark in marks]
         # In our own export, the two halves of an unfinished document. After a submission there, a span
         # that only the prediction has is one that the annotator deleted.
         if prediction.model_version == _MODEL_VERSION and annotation.lead_time is None:

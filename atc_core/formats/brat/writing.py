@@ -57,20 +57,20 @@ def write_standoff(annotated: AnnotatedText, scheme: LabelScheme) -> str:
         return line.content[: line.type_start] + label + line.content[line.type_start + len(line.type) :]
 
     # Foreign lines are told apart by content, since `*` lines share their id.
-    foreign = Counter(link for link in annotated.links if isinstance(link, ForeignLine))
+    foreign = Counter(link.line for link in annotated.links if isinstance(link, ForeignLine))
     edited = {i.id: i for i in (*annotated.components, *annotated.links) if not isinstance(i, ForeignLine)}
     written = []
     for line, before in original.entries:
         if before is None:
             written.append(line.content + line.ending)
         elif isinstance(before, ForeignLine):
-            if foreign[before]:
-                foreign[before] -= 1
+            if foreign[before.line]:
+                foreign[before.line] -= 1
                 written.append(line.content + line.ending)
         elif now := edited.pop(line.id, None):
             written.append((line.content if now == before else format_item(now, line, before)) + line.ending)
     ending = next((line.ending for line, _ in original.entries if line.ending), "\n")
-    added = [format_item(item) + ending for item in (*edited.values(), *foreign.elements())]
+    added = [content + ending for content in (*map(format_item, edited.values()), *foreign.elements())]
     if added and written and not written[-1].endswith(("\r", "\n")):
         written.append(ending)
     return "".join(written + added)
