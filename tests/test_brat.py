@@ -71,6 +71,11 @@ def test_a_broken_line_is_refused_by_name_line_and_cause(line, named):
     assert all(part in str(refusal.value) for part in ["benches.ann", *named])
 
 
+def test_fields_pasted_from_a_web_page_may_have_no_break_spaces():
+    text, standoff = brat_pair()
+    assert read_brat("doc", text, standoff.replace(" ", "\xa0"), ESSAYS).components == annotated().components
+
+
 WORDS = st.text(st.characters(exclude_categories=["Cs", "Cc", "Z", "Cf"]), min_size=1, max_size=8)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
@@ -30,7 +31,9 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_TABLE_BYTES))
 
 
 def heading_key(cell: str) -> str:
-    return re.sub(r"[\W_]+", "", cell).casefold() if len(cell) <= 2 * _LONGEST_HEADING else ""
+    if len(cell) > 2 * _LONGEST_HEADING:
+        return ""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", cell)).casefold()
 
 
 def filled_rows(rows: Iterator[Sequence[str]]) -> Iterator[Row]:

@@ -1,11 +1,10 @@
 """Our own format: one document a line, losing nothing."""
 
 import json
-import re
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, NonNegativeInt
+from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
 from atc_core.documents.annotations import (
     AnnotatedText,
@@ -20,12 +19,11 @@ from atc_core.documents.annotations import (
 from atc_core.documents.ballots import Suggestion
 from atc_core.documents.scheme import LabelScheme
 from atc_core.errors import AtcError
-from atc_core.formats import limits
-from atc_core.formats.base import Documents, Format, NoDocuments, Reading
+from atc_core.formats.base import Documents, Format, Reading
 from atc_core.formats.brat.writing import write_standoff
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
-from atc_core.formats.records import Record, parse_json, tell_unread
+from atc_core.formats.records import Record, read_records
 
 _LINK_FIELDS = {"attributes": Attribute, "relations": Relation, "notes": Note}
 
@@ -42,12 +40,23 @@ class _Component(Record):
     confidence: float | None = Field(default=None, ge=0, le=1)
     tie: bool = False
 
+    @field_validator("source", mode="before")
+    @classmethod
+    def _in_any_case(cls, source: object) -> object:
+        return source.strip().lower() if isinstance(source, str) else source
+
+    @model_validator(mode="after")
+    def _has_whole_suggestion(self) -> Self:
+        if any(self.votes.values()) and self.confidence is None:
+            raise ValueError("it has votes but no confidence")
+        return self
+
     def mark(self) -> Mark:
         suggestion = None
         if self.confidence is not None and (label := self.suggested or self.label):
             votes = {name: count or 0 for name, count in self.votes.items()}
             suggestion = Suggestion(label, votes, self.confidence, self.tie)
-        source = self.source or ("suggested" if suggestion or self.votes else "imported")
+        source = self.source or ("suggested" if suggestion else "imported")
         return Mark(self.id, self.fragments, self.label, self.text, source, suggestion, self.blind)
 
 
@@ -97,22 +106,7 @@ def add_record(reading: Reading, where: str, fallback_name: str, fields: Any) ->
 
 
 def read(file: InputFile, reading: Reading) -> None:
-    source = file.text(limits.MAX_TABLE_BYTES).removeprefix("\ufeff")
-    if not source.strip():
-        raise NoDocuments(f"{file.path} is empty.")
-    if not re.match(r"\s*\{[^\r\n]", source):
-        raise NoDocuments(f"{file.path} does not start with a JSON object on one line, so it is not JSONL.")
-    limits.check_values(file.path, source, "\r\n")
-    unread: set[str] = set()
-    records = 0
-    # Not splitlines: U+2028 may stand unescaped in a JSON string.
-    for number, line in enumerate(re.split(r"\r\n|\r|\n", source), 1):
-        if line.strip():
-            records += 1
-            where = f"{file.path}, line {number}"
-            with reading.attempt():
-                unread |= add_record(reading, where, f"{file.stem}-{records}", parse_json(line, where))
-    tell_unread(reading, file.path, "fields", unread)
+    read_records(file, reading, add_record)
 
 
 def write(documents: Documents, scheme: LabelScheme) -> bytes:

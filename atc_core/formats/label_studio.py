@@ -16,12 +16,12 @@ from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.wording import counted
 from atc_core.errors import AtcError
 from atc_core.formats import jsonl, limits
-from atc_core.formats.base import Documents, Format, NoDocuments, Reading
+from atc_core.formats.base import Documents, Format, Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.brat.reading import UNLABELLED
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
-from atc_core.formats.records import Record, parse_json, tell_unread
+from atc_core.formats.records import Record, read_records
 
 _MODEL_VERSION = "atc-assist"
 _SOURCES: dict[str, Source] = {"prediction": "accepted", "prediction-changed": "corrected"}
@@ -73,18 +73,7 @@ class _Task(Record):
 
 
 def read(file: InputFile, reading: Reading) -> None:
-    content = parse_json(file.text(limits.MAX_TABLE_BYTES), file.path)
-    tasks = content if isinstance(content, list) else [content]
-    if not any(isinstance(task, dict) and task.keys() & {"data", "text"} for task in tasks):
-        raise NoDocuments(f"{file.path} is not a list of Label Studio tasks: none has “data” or “text”.")
-    unread: set[str] = set()
-    for number, task in enumerate(tasks, 1):
-        where, name = f"{file.path}, task {number}", f"{file.stem}-{number}"
-        with reading.attempt():
-            # Our own records, saved as one list.
-            add = _add_task if isinstance(task, dict) and "components" not in task else jsonl.add_record
-            unread |= add(reading, where, name, task)
-    tell_unread(reading, file.path, "fields or kinds of result", unread)
+    read_records(file, reading, _add_task)
 
 
 def _as_task(fields: dict[str, Any]) -> dict[str, Any]:
@@ -105,7 +94,10 @@ def _as_task(fields: dict[str, Any]) -> dict[str, Any]:
     return {"data": data, "annotations": [{"result": results}]}
 
 
-def _add_task(reading: Reading, where: str, name: str, fields: dict[str, Any]) -> set[str]:
+def _add_task(reading: Reading, where: str, name: str, fields: Any) -> set[str]:
+    if not isinstance(fields, dict) or "components" in fields:
+        # Our own records, saved as .json.
+        return jsonl.add_record(reading, where, name, fields)
     task = _Task.checked(_as_task(fields), where)
     texts = {key: value for key, value in task.data.items() if isinstance(value, str) and key != "name"}
     key = "text" if "text" in task.data or not texts else max(texts, key=lambda key: len(texts[key]))
@@ -115,6 +107,8 @@ def _add_task(reading: Reading, where: str, name: str, fields: dict[str, Any]) -
         raise AtcError(f"{where} has the address of its text, not the text: {shorten(text)}")
     name = str(task.data.get("name") or name)
     unread = set(task.data) - {key, "name"}
+    if fields.get("predictions") and not task.predictions:
+        unread.add("predictions (the export has only their numbers)")
     prediction = task.predictions[-1] if task.predictions else _Answer()
     predicted, predicted_links = _marks(prediction.result, text, where, unread, predicted=True)
     annotations = [annotation for annotation in task.annotations if not annotation.was_cancelled]

@@ -160,7 +160,9 @@ def _in_scheme(suggestion: Suggestion | None, scheme: LabelScheme) -> Suggestion
     if not suggestion or not (label := scheme.find(suggestion.label)):
         return None
     votes = {name: n for spelling, n in suggestion.votes.items() if n and (name := scheme.find(spelling))}
-    return replace(suggestion, label=label, votes=votes)
+    return replace(
+        suggestion, label=label, votes={name: votes[name] for name in scheme.names if name in votes}
+    )
 
 
 def _written(document: AnnotatedText, layout: str, scheme: LabelScheme) -> str:

@@ -1,6 +1,7 @@
 """What the JSON formats share: parsing, checking a record's fields, and naming it."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -9,8 +10,9 @@ from pydantic_core import from_json
 from atc_core.documents.scheme import describe_invalid
 from atc_core.errors import AtcError
 from atc_core.formats import limits
-from atc_core.formats.base import Reading
+from atc_core.formats.base import NoDocuments, Reading
 from atc_core.formats.brat.lines import shorten
+from atc_core.formats.files import InputFile
 
 
 class Record(BaseModel):
@@ -33,12 +35,48 @@ class Record(BaseModel):
             raise AtcError(f"{where}: {shorten(describe_invalid(error), 200)}.") from error
 
 
-def parse_json(source: str, where: str) -> Any:
+def _parse(source: str, where: str) -> Any:
     limits.check_values(where, source, ",[{")
     try:
-        return from_json(source.removeprefix("\ufeff"))
+        return from_json(source)
     except ValueError as error:
         raise AtcError(f"{where} is not valid JSON: {error}.") from error
+
+
+def read_records(
+    file: InputFile, reading: Reading, add: Callable[[Reading, str, str, Any], set[str]]
+) -> None:
+    """One a line or all in a list, whatever the suffix says: pandas and `datasets` write either.
+
+    `add` takes the record's place, a name for one that has none, and its fields. It returns what it ignored.
+    """
+    source = file.text(limits.MAX_TABLE_BYTES).removeprefix("\ufeff")
+    if not source.strip():
+        raise NoDocuments(f"{file.path} is empty.")
+    limits.check_values(file.path, source, "\r\n")
+    # Not splitlines: U+2028 may stand unescaped in a JSON string.
+    lines = re.split(r"\r\n|\r|\n", source)
+    in_lines = not re.match(r"\s*(\[|\{\s*[\r\n])", source) and any(
+        line.lstrip().startswith("{") and line.rstrip().endswith("}") for line in lines
+    )
+    if in_lines:
+        has_texts = '"text"' in source or '"data"' in source
+        records = [(f"line {number}", line) for number, line in enumerate(lines, 1) if line.strip()]
+    else:
+        content = _parse(source, file.path)
+        items = content if isinstance(content, list) else [content]
+        has_texts = any(isinstance(item, dict) and item.keys() & {"data", "text"} for item in items)
+        records = [(f"record {number}", item) for number, item in enumerate(items, 1)]
+    if not has_texts:
+        raise NoDocuments(f"{file.path} has no record with a “text” field, or Label Studio’s “data”.")
+    unread: set[str] = set()
+    for number, (place, record) in enumerate(records, 1):
+        where = f"{file.path}, {place}"
+        with reading.attempt():
+            unread |= add(
+                reading, where, f"{file.stem}-{number}", _parse(record, where) if in_lines else record
+            )
+    tell_unread(reading, file.path, "fields", unread)
 
 
 def tell_unread(reading: Reading, where: str, what: str, names: Iterable[str]) -> None:

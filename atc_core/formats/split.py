@@ -16,20 +16,22 @@ def is_split(file: InputFile) -> bool:
 
 def read_split(file: InputFile, reading: Reading) -> None:
     """After the documents, which it names."""
+    names = [document.name.rpartition("/")[2] for document in reading.documents]
     sets: dict[str, str] = {}
+    known = set(names)
     for number, cells in csv_rows(file, _SETS):
-        chosen = next((key for cell in cells[1:] if (key := heading_key(cell)) in _SETS), None)
-        name = cells[0].strip().removesuffix(".txt")
-        if chosen and sets.setdefault(name, chosen) != chosen:
+        chosen = next((key for cell in cells if (key := heading_key(cell)) in _SETS), None)
+        others = [c.strip().removesuffix(".txt") for c in cells if c.strip() and heading_key(c) not in _SETS]
+        name = next((other for other in others if other in known), others[0] if others else "")
+        if name and chosen and sets.setdefault(name, chosen) != chosen:
             raise AtcError(f"{file.path}, row {number}: {shorten(name)} is in both TRAIN and TEST.")
     if not sets:
         raise AtcError(f"{file.path} has no row with a name and then TRAIN or TEST.")
-    names = [document.name.rpartition("/")[2] for document in reading.documents]
     reading.training_names |= {name for name in names if sets.get(name) == "train"}
     if unlisted := [name for name in names if name not in sets]:
         reading.notices.append(
             f"{file.path} has no TRAIN or TEST for {counted(len(unlisted), 'document')}, which go with the "
             f"test set: {shorten(', '.join(unlisted))}."
         )
-    if absent := len(sets.keys() - set(names)):
+    if absent := len(sets.keys() - known):
         reading.notices.append(f"{file.path} also lists {counted(absent, 'document')} not found here.")
