@@ -78,6 +78,13 @@ def nested(depth):
         ({"MAX_FILES": 3}, {"a.zip": zipped(pair("a") | pair("b"))}, "3 files"),
         ({"MAX_UNPACKED_BYTES": 2**20}, {"a.zip": zipped({"a.txt": "x" * 2**21})}, "1 MB when unpacked"),
         ({"MAX_DOCUMENTS": 2}, {"a.csv": "text\nOne.\nTwo.\nThree."}, "2 documents"),
+        (
+            {"MAX_DOCUMENTS": 2},
+            {"a.jsonl": '{"text": "a"}\n' * 9},
+            "a.jsonl is past the limit of 2 documents",
+        ),
+        ({"MAX_ELEMENTS": 9}, {"a.xlsx": workbook(a=[["text"], ["One."]])}, "9 XML elements"),
+        ({"MAX_LINES": 2}, {"a.json": '{"text": "a", "components": [{}, {}]}'}, "2 annotations"),
         ({"MAX_VALUES": 9}, {"a.csv": "text" + "," * 10}, "9 values"),
     ],
 )

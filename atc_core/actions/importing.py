@@ -42,9 +42,9 @@ def import_documents(
     """All are stored or none. A changed document is added beside the earlier one, whose decisions stay."""
     report = ImportReport()
     with desk.workspace.writing() as db:
+        _store(db, desk, texts, None if purpose == "pool" else purpose, report)
         if for_pool:
             _store(db, desk, for_pool, None, report)
-        _store(db, desk, texts, None if purpose == "pool" else purpose, report)
     return report
 
 

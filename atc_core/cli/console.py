@@ -65,7 +65,7 @@ class Console:
         for notice in reading.notices:
             self.notice(notice)
         if reading.skipped:
-            self.notice(f"Skipped, as they are not documents: {listed(reading.skipped)}.")
+            self.notice(f"Skipped, as side files or other formats: {listed(reading.skipped)}.")
         if reading.foreign_types:
             self.notice(f"The scheme does not have these types: {listed(sorted(reading.foreign_types))}.")
         if reading.needs_another_scheme:

@@ -4,6 +4,7 @@ import csv
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from statistics import fmean
 
 from atc_core.errors import AtcError
@@ -54,7 +55,8 @@ def csv_rows(file: InputFile, headings: Sequence[str]) -> list[Row]:
         lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+", source))
         rows: list[Row] = []
         try:
-            rows.extend(filled_rows(csv.reader(lines, delimiter=delimiter, strict=True)))
+            found = filled_rows(csv.reader(lines, delimiter=delimiter, strict=True))
+            rows.extend(islice(found, limits.MAX_DOCUMENTS + _HEADER_WITHIN + 1))
         except csv.Error:
             return rows, f"{file.path}, row {rows[-1][0] + 1 if rows else 1}"
         return rows, ""
@@ -68,6 +70,7 @@ def csv_rows(file: InputFile, headings: Sequence[str]) -> list[Row]:
         return named, named and width > 1, not broken, even, width
 
     rows, broken = max(map(parse, "\t" if file.suffix == ".tsv" else _DELIMITERS), key=fit)
+    limits.check_records(file.path, len(rows) - _HEADER_WITHIN)
     if broken:
         raise AtcError(
             f"{broken}: a quotation mark is not closed, or is not doubled inside its cell. "

@@ -9,10 +9,12 @@ from atc_core.errors import AtcError
 from atc_core.formats import limits
 from atc_core.formats.base import Format, NoDocuments, Reading
 from atc_core.formats.essay_table import Row, add_rows, filled_rows
-from atc_core.formats.files import InputFile, open_zip
+from atc_core.formats.files import InputFile
+from atc_core.formats.office import damaged, office_parts
 
 _EXCELS_LAST_ROW = 2**20
 _COLUMNS = 256
+_KIND = "an Excel workbook"
 
 
 def _sheets(file: InputFile) -> Iterator[tuple[str, bool, list[Row]]]:
@@ -38,14 +40,13 @@ def _sheets(file: InputFile) -> Iterator[tuple[str, bool, list[Row]]]:
             if (room := room - sum(len(cell) + 8 for cell in row[1])) < 0:
                 raise limits.past_the_limit(file.path, f"{limits.MAX_TABLE_BYTES // limits.MB} MB of cells")
             rows.append(row)
+            limits.check_records(file.path, len(rows) - 1)
         if rows:
             yield sheet.title, sheet.sheet_state != "visible", rows
 
 
 def read(file: InputFile, reading: Reading) -> None:
-    parts = open_zip(file, "an Excel workbook without a password").infolist()
-    if sum(part.file_size for part in parts) > limits.MAX_TABLE_BYTES:
-        raise limits.past_the_limit(file.path, f"{limits.MAX_TABLE_BYTES // limits.MB} MB when unpacked")
+    office_parts(file, _KIND)
     try:
         # openpyxl warns of styles that it does not know.
         with warnings.catch_warnings(action="ignore"):
@@ -54,9 +55,7 @@ def read(file: InputFile, reading: Reading) -> None:
         raise
     except Exception as error:
         # It has no error of its own: a damaged part raises whatever its parser meets first.
-        raise AtcError(
-            f"{file.path} is damaged or is not an Excel workbook. Save it again as .xlsx."
-        ) from error
+        raise damaged(file, _KIND) from error
     without = [title for title, hidden, _ in sheets if hidden]
     cause = NoDocuments(f"{file.path} is empty.")
     for title, _, rows in (sheet for sheet in sheets if not sheet[1]):

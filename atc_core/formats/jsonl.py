@@ -23,7 +23,7 @@ from atc_core.formats.base import Documents, Format, Reading
 from atc_core.formats.brat.writing import write_standoff
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
-from atc_core.formats.records import Record, read_records
+from atc_core.formats.records import Many, Record, read_records
 
 _LINK_FIELDS = {"attributes": Attribute, "relations": Relation, "notes": Note}
 
@@ -32,7 +32,7 @@ class _Component(Record):
     id: str = ""
     label: str | None = None
     text: str | None = None
-    fragments: tuple[tuple[int, int], ...]
+    fragments: Many[tuple[int, int]]
     source: Source | None = None
     blind: bool = False
     suggested: str | None = None
@@ -83,11 +83,11 @@ class _Note(Record):
 class _Document(Record):
     name: str = ""
     text: str
-    components: tuple[_Component, ...] = ()
-    attributes: tuple[_Attribute, ...] = ()
-    relations: tuple[_Relation, ...] = ()
-    notes: tuple[_Note, ...] = ()
-    other_lines: tuple[str, ...] = ()
+    components: Many[_Component] = ()
+    attributes: Many[_Attribute] = ()
+    relations: Many[_Relation] = ()
+    notes: Many[_Note] = ()
+    other_lines: Many[str] = ()
     ann: str = ""
 
 

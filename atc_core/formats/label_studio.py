@@ -21,7 +21,7 @@ from atc_core.formats.brat.lines import shorten
 from atc_core.formats.brat.reading import UNLABELLED
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
-from atc_core.formats.records import Record, read_records
+from atc_core.formats.records import Many, Record, read_records
 
 _MODEL_VERSION = "atc-assist"
 _SOURCES: dict[str, Source] = {"prediction": "accepted", "prediction-changed": "corrected"}
@@ -33,13 +33,13 @@ _PART = re.compile(r"(.+)-part[0-9]+")
 class _Value(Record):
     start: int | str | None = None
     end: int | str | None = None
-    text: str | tuple[str, ...] | None = None
-    labels: tuple[str, ...] = ()
-    choices: tuple[str, ...] = ()
+    text: str | Many[str] | None = None
+    labels: Many[str] = ()
+    choices: Many[str] = ()
 
 
 class _Meta(Record):
-    text: tuple[str, ...] = ()
+    text: Many[str] = ()
     votes: dict[str, int] = Field(default_factory=dict)
     tie: bool = False
 
@@ -55,11 +55,11 @@ class _Result(Record):
     from_id: str = ""
     to_id: str = ""
     direction: str = "right"
-    labels: tuple[str, ...] = ()
+    labels: Many[str] = ()
 
 
 class _Answer(Record):
-    result: tuple[_Result, ...] = ()
+    result: Many[_Result] = ()
     was_cancelled: bool = False
     # Only an annotation that was submitted in Label Studio has one.
     lead_time: float | None = None
@@ -68,8 +68,8 @@ class _Answer(Record):
 
 class _Task(Record):
     data: dict[str, Any]
-    annotations: tuple[_Answer, ...] = ()
-    predictions: tuple[_Answer, ...] = ()
+    annotations: Many[_Answer] = ()
+    predictions: Many[_Answer] = ()
 
 
 def read(file: InputFile, reading: Reading) -> None:

@@ -20,6 +20,7 @@ MAX_TEXT_BYTES = 20 * MB
 MAX_TABLE_BYTES = 100 * MB
 MAX_ZIP_BYTES = 200 * MB
 MAX_VALUES = 5_000_000
+MAX_ELEMENTS = 1_000_000
 
 # Of one import.
 MAX_FILES = 100_000
@@ -49,3 +50,8 @@ def check_values(where: str, source: str, separators: str) -> None:
     """A parsed value takes many times the memory of its one separator."""
     if sum(map(source.count, separators)) > MAX_VALUES:
         raise past_the_limit(where, f"{MAX_VALUES:,} values")
+
+
+def check_records(where: str, count: int) -> None:
+    if count > MAX_DOCUMENTS:
+        raise past_the_limit(where, f"{MAX_DOCUMENTS:,} documents")

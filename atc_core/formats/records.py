@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
-from pydantic_core import from_json
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import from_json, to_json
 
 from atc_core.documents.scheme import describe_invalid
 from atc_core.errors import AtcError
@@ -13,6 +13,10 @@ from atc_core.formats import limits
 from atc_core.formats.base import NoDocuments, Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.files import InputFile
+
+Item = TypeVar("Item")
+# One error is enough, and millions would fill the memory.
+Many = Annotated[tuple[Item, ...], Field(fail_fast=True, max_length=limits.MAX_LINES)]
 
 
 class Record(BaseModel):
@@ -29,6 +33,8 @@ class Record(BaseModel):
     def checked(cls, fields: object, where: str) -> Self:
         if not isinstance(fields, dict):
             raise AtcError(f"{where}: expected a JSON object, but found “{shorten(str(fields))}”.")
+        if to_json(fields).count(b"{") > limits.MAX_LINES:
+            raise limits.past_the_limit(where, f"{limits.MAX_LINES:,} annotations")
         try:
             return cls.model_validate(fields)
         except ValidationError as error:
@@ -54,6 +60,7 @@ def read_records(
     if not source.strip():
         raise NoDocuments(f"{file.path} is empty.")
     limits.check_values(file.path, source, "\r\n")
+    limits.check_records(file.path, source.count("\n{"))
     # Not splitlines: U+2028 may stand unescaped in a JSON string.
     lines = re.split(r"\r\n|\r|\n", source)
     in_lines = not re.match(r"\s*(\[|\{\s*[\r\n])", source) and any(
@@ -61,12 +68,13 @@ def read_records(
     )
     if in_lines:
         has_texts = '"text"' in source or '"data"' in source
-        records = [(f"line {number}", line) for number, line in enumerate(lines, 1) if line.strip()]
+        records = ((f"line {number}", line) for number, line in enumerate(lines, 1) if line.strip())
     else:
         content = _parse(source, file.path)
         items = content if isinstance(content, list) else [content]
+        limits.check_records(file.path, len(items))
         has_texts = any(isinstance(item, dict) and item.keys() & {"data", "text"} for item in items)
-        records = [(f"record {number}", item) for number, item in enumerate(items, 1)]
+        records = ((f"record {number}", item) for number, item in enumerate(items, 1))
     if not has_texts:
         raise NoDocuments(f"{file.path} has no record with a “text” field, or Label Studio’s “data”.")
     unread: set[str] = set()

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from atc_core.errors import AtcError
-from atc_core.formats import limits
 from atc_core.formats.base import Format, Reading
-from atc_core.formats.files import InputFile, open_zip, zip_entries
+from atc_core.formats.files import InputFile
+from atc_core.formats.office import damaged, office_parts
 from atc_core.formats.tagged import add_text
 
+_KIND = "a Word document"
 # Read from the XML, since python-docx drops tracked insertions and content controls without a word.
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011"}
 _NOT_TEXT = {"pPr", "rPr", "del", "moveFrom", "Fallback", "rt"}
@@ -43,33 +43,16 @@ def _pieces(element: ElementTree.Element, left_out: set[str]) -> Iterator[str]:
             yield "\n"
 
 
-def _xml(part: InputFile) -> ElementTree.Element:
-    source = part.text()
-    if "<!DOCTYPE" in source:
-        raise ValueError("Word writes no entities, and they can expand without bound")
-    return ElementTree.fromstring(source)
-
-
 def read(file: InputFile, reading: Reading) -> None:
-    parts = {part.path: part for part in zip_entries(open_zip(file, "a Word document without a password"))}
+    parts = office_parts(file, _KIND)
     left_out: set[str] = set()
     try:
-        targets = {
-            r.get("Type", "").rpartition("/")[2]: r.get("Target", "") for r in _xml(parts["_rels/.rels"])
-        }
-        main = parts[targets["officeDocument"].lstrip("/")]
-        if main.size > limits.MAX_TEXT_BYTES:
-            raise limits.past_the_limit(
-                file.path, f"{limits.MAX_TEXT_BYTES // limits.MB} MB of text and markup"
-            )
-        [body] = _xml(main).findall("{*}body")
+        relationships = ElementTree.fromstring(parts["_rels/.rels"])
+        targets = {r.get("Type", "").rpartition("/")[2]: r.get("Target", "") for r in relationships}
+        [body] = ElementTree.fromstring(parts[targets["officeDocument"].lstrip("/")]).findall("{*}body")
         text = "".join(_pieces(body, left_out)).removesuffix("\n")
-    except (KeyError, ValueError, LookupError, ElementTree.ParseError, RecursionError) as error:
-        raise AtcError(
-            f"{file.path} is damaged or is not a Word document. Save it again as .docx."
-        ) from error
-    except AtcError as error:
-        raise error if str(error).startswith(file.path) else AtcError(f"{file.path}: {error}") from None
+    except (LookupError, ValueError, ElementTree.ParseError, RecursionError) as error:
+        raise damaged(file, _KIND) from error
     add_text(reading, file.path, file.stem, text)
     if left_out:
         reading.notices.append(f"{file.path}: its {' and '.join(sorted(left_out))} were not read.")

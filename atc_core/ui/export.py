@@ -36,13 +36,9 @@ def render(desk: Desk) -> None:
         by_id = {entry.id: entry for entry in entries}
         index = list(by_id).index(position) if position in by_id else 0
         entries = [by_id[st.selectbox("Document", by_id, index, format_func=lambda id_: by_id[id_].name)]]
-    name = st.radio(
-        "Format",
-        EXPORTS,
-        format_func=lambda name: EXPORTS[name].title,
-        captions=[format_.description for format_ in EXPORTS.values()],
-    )
+    name = st.radio("Format", EXPORTS, format_func=lambda name: EXPORTS[name].title, horizontal=True)
     format_ = EXPORTS[name]
+    st.caption(format_.description)
     _count_unreviewed(entries, format_.marks_sources)
     dropped, conflicts = affected_lines(desk, entries)
     say_each("info", "Your edits removed these lines, so the export does not have them:", dropped)
@@ -51,7 +47,7 @@ def render(desk: Desk) -> None:
         "These lines break the scheme’s rules. They are exported; Annotate can remove them:",
         conflicts,
     )
-    say_each("warning", "Not in this format:", left_out(desk, [entry.id for entry in entries], format_))
+    say_each("info", "Note:", left_out(desk, [entry.id for entry in entries], format_))
     suggester = sidebar.suggester(desk)
     stem = entries[0].name.rpartition("/")[2] if scope == "all" else "annotations"
     st.download_button(

@@ -157,7 +157,7 @@ def _report(report: ImportReport, purpose: Purpose, skipped: list[str]) -> None:
             f" {report.repurposed:,} of them now {'in the pool' if purpose == 'pool' else 'to annotate'} too."
         )
     if skipped:
-        summary += f" Skipped, as they are not documents: {listed(skipped)}."
+        summary += f" Skipped, as side files or other formats: {listed(skipped)}."
     say("success", summary)
     say_each(
         "warning", "These differ from a document of the same name. Both versions are kept:", report.changed

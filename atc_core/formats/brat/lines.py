@@ -9,11 +9,11 @@ from atc_core.formats import limits
 
 _PHYSICAL_LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _ID = re.compile(r"[\ufeff\s]*([TREAMN][0-9]\S*|#\S*|\*)(?:\s|$)")
-_OFFSETS = r"[0-9]{1,12}[ \xa0]+[0-9]{1,12}(?:[ \xa0]*;[ \xa0]*[0-9]{1,12}[ \xa0]+[0-9]{1,12})*"
+_OFFSETS = r"[0-9]{1,12}[ \xa0]+[0-9]{1,12}(?:[ \xa0]*;[ \xa0]*[0-9]{1,12}[ \xa0]+[0-9]{1,12}){0,9999}"
 # With tabs the fields are unambiguous. Pasting turns tabs into spaces; then the first offsets end the type.
 _TEXT_BOUND = (
-    re.compile(rf"\s*(\S[^\t]{{0,200}}?)[ \xa0]+({_OFFSETS})[ \xa0]*\t(.*)", re.DOTALL),
-    re.compile(rf"\s*(\S[^\t]{{0,200}}?)\s+({_OFFSETS})(?:\s(.*))?", re.DOTALL),
+    re.compile(rf"\s*(\S[^\t]{{0,200}}?)(?<!\s)[ \xa0]+({_OFFSETS})[ \xa0]*\t(.*)", re.DOTALL),
+    re.compile(rf"\s*(\S[^\t]{{0,200}}?)(?<!\s)\s+({_OFFSETS})(?:\s(.*))?", re.DOTALL),
 )
 _MAX_LINES_OF_A_QUOTE = 1000
 
