@@ -1,6 +1,7 @@
 """The built-in committee and the few-shot learner."""
 
 import os
+import random
 import subprocess
 import sys
 import threading
@@ -8,7 +9,9 @@ import time
 from collections import OrderedDict
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from dataclasses import replace
+from statistics import fmean
 
+import numpy as np
 import pytest
 
 from atc_core.actions.samples import sample_examples
@@ -16,7 +19,8 @@ from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.scheme import Label, LabelScheme
 from atc_core.documents.settings import RunSettings
 from atc_core.errors import AtcError, Cancelled
-from atc_core.models import fitting
+from atc_core.models import fitting, span_network
+from atc_core.models.profiles import profile
 from atc_core.paths import APP_FOLDER
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble
@@ -253,3 +257,62 @@ def test_few_shot_abstains_without_demonstrations(size, k, cause, essays, scheme
     result = ensemble(essays[:size], scheme, "few-shot", k=k).vote(essays[-1].document)
     assert not any(result.suggestions)
     assert result.reasons == [f"The few-shot learner has nothing to learn from: {cause}."]
+
+
+def test_the_networks_slopes_are_those_of_its_loss(essays, scheme):
+    network = span_network.fit_network(essays[:3], scheme, seed=0)
+    weights = span_network.Weights(*(layer.astype(float) for layer in network.weights))
+    batch = network.reader.batch(profile(essays[3].document, True))
+    truth = np.eye(3)[[scheme.names.index(label) for label in essays[3].labels]]
+
+    def run():
+        return span_network.Pass(weights, batch, np.random.default_rng(0))
+
+    def loss():
+        return -(truth * np.log(run().probabilities)).sum()
+
+    for name, slope in run().slopes(truth)._asdict().items():
+        layer, nudge = getattr(weights, name), np.random.default_rng(1).normal(0, 1e-7, slope.shape)
+        before = loss()
+        layer[batch.terms if name == "terms" else ...] += nudge
+        assert loss() - before == pytest.approx((slope * nudge).sum(), rel=1e-3), name
+
+
+def test_the_network_learns_a_label_that_only_the_neighbour_gives_away():
+    def text(number):
+        chance = random.Random(number)
+        words = [chance.choice(["Red", "Blue"]) for _ in range(12)]
+        return one_paragraph([f"{word} it is." for word in words], ["Blue", *words[:-1]])
+
+    scheme = scheme_of("Red", "Blue")
+    network = span_network.fit_network([text(number) for number in range(1, 100)], scheme, seed=0)
+    stored = span_network.SpanNetwork.from_arrays(network.as_arrays())
+    found = stored.probabilities(text(0).document, False).argmax(axis=1)
+    assert tuple(scheme.names[index] for index in found) == text(0).labels
+
+
+def test_paragraphs_in_one_batch_do_not_see_each_other(essays, scheme):
+    network, document = span_network.fit_network(essays[:3], scheme, seed=0), essays[3].document
+    together = span_network.Pass(network.weights, network.reader.batch(profile(document, True)))
+    assert together.probabilities == pytest.approx(network.probabilities(document, True), abs=1e-5)
+
+
+def test_the_wording_of_a_span_is_measured_apart_from_its_place():
+    (paragraph,) = profile(one_paragraph(["Cats purr loudly."] * 5).document, False)
+    assert paragraph.wording[1] == pytest.approx(paragraph.wording[3])
+    assert paragraph.measurements[1] != pytest.approx(paragraph.measurements[3])
+
+
+@both_models
+def test_five_documents_give_a_modest_confidence_that_is_lower_on_errors(model, essays, scheme):
+    voters, asked = ensemble(essays[:5], scheme, model), essays[5:35]
+    pairs = [p for e in asked for p in zip(voters.vote(e.document).suggestions, e.labels, strict=True)]
+    right = [found.confidence for found, label in pairs if found.label == label]
+    wrong = [found.confidence for found, label in pairs if found.label != label]
+    assert fmean(right + wrong) < len(right) / len(pairs) + 0.03
+    assert fmean(wrong) < fmean(right) - 0.1
+
+
+def test_few_shot_gains_from_more_demonstrations(essays, scheme):
+    one, five = (accuracy(ensemble(essays, scheme, "few-shot", k=k, n=1), essays[:30]) for k in (1, 5))
+    assert one < five

@@ -1,4 +1,4 @@
-"""The default model: a committee of CRFs, each fitted on its own resample of the pool."""
+"""The default model: a committee of sequence models, each fitted on its own resample of the pool."""
 
 import threading
 from collections.abc import Iterator
@@ -20,8 +20,8 @@ class Committee(Model):
 
     def vote(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
         members = [self._member(task.pool, round_.number) for round_ in task.rounds]
-        for index, crf in fitted(members, cancel):
-            yield Ballot(members[index].number, crf.votes(task.document))
+        for index, voter in fitted(members, cancel):
+            yield Ballot(members[index].number, voter.votes(task.document))
 
     def _member(self, pool: Pool, number: int) -> Member:
         return Member(self.scheme, pool, self.settings.seed, number)

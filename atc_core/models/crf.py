@@ -24,8 +24,6 @@ class Recipe:
     emphasis: Emphasis
     l2: float
     iterations: int
-    # Also learns what speaks against a state, and where the rarer labels stand. It needs more data and time.
-    detailed: bool = False
 
 
 def fit(examples: Sequence[Example], scheme: LabelScheme, recipe: Recipe) -> bytes:
@@ -41,14 +39,14 @@ def fit(examples: Sequence[Example], scheme: LabelScheme, recipe: Recipe) -> byt
             "c2": recipe.l2,
             "max_iterations": recipe.iterations,
             "feature.possible_transitions": True,
-            "feature.possible_states": recipe.detailed,
+            "feature.possible_states": True,
             # crfsuite sums a feature's values to count it, and would drop those that add up to less than 0.
             "feature.minfreq": -1e9,
         }
     )
     for spans, labels in paragraphs:
         kept = [{name: value for name, value in features.items() if name in known} for features in spans]
-        trainer.append(kept, _states(labels, commonest, scheme, recipe))
+        trainer.append(kept, _states(labels, commonest, scheme))
     # crfsuite writes models only to files.
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "model"
@@ -65,18 +63,14 @@ def _labelled_paragraphs(
             yield spans, list(islice(labels, len(spans)))
 
 
-def _states(labels: Sequence[str], commonest: str, scheme: LabelScheme, recipe: Recipe) -> list[str]:
+def _states(labels: Sequence[str], commonest: str, scheme: LabelScheme) -> list[str]:
     """Each label's number, and whether a rarer label comes earlier or later in the paragraph.
 
     A chain sees only neighbouring states; these let it learn patterns such as one claim a paragraph.
     """
     rare = [index for index, label in enumerate(labels) if label != commonest]
     first, last = min(rare, default=len(labels)), max(rare, default=-1)
-    states = []
-    for index, label in enumerate(labels):
-        company = f"{first < index} {index < last}" if recipe.detailed or label == commonest else ""
-        states.append(f"{scheme.names.index(label)} {company}")
-    return states
+    return [f"{scheme.names.index(label)} {first < at} {at < last}" for at, label in enumerate(labels)]
 
 
 class Crf:

@@ -35,7 +35,7 @@ class Emphasis:
 
 
 @dataclass(frozen=True, slots=True)
-class _Passage:
+class Passage:
     """A span's words, and those of its sentence as far as the spans on either side."""
 
     place: Place
@@ -48,14 +48,14 @@ class _Topics:
     """The stems in the parts of a document that a span may echo."""
 
     def __init__(self, text: str, layout: Layout, title: str) -> None:
-        self.title = _stems(_words(title))
-        self.paragraphs = [_stems(_words(text[start:end])) for start, end in layout.paragraphs] or [set()]
+        self.title = stems_of(words_in(title))
+        self.paragraphs = [stems_of(words_in(text[start:end])) for start, end in layout.paragraphs] or [set()]
         self.spread = Counter(stem for paragraph in self.paragraphs for stem in paragraph)
 
-    def overlaps(self, passages: Sequence[_Passage]) -> list[Features]:
+    def overlaps(self, passages: Sequence[Passage]) -> list[Features]:
         """For each span of one paragraph, the share of its stems that each other part has too."""
         place = passages[0].place
-        stems = [_stems(passage.words) for passage in passages]
+        stems = [stems_of(passage.words) for passage in passages]
         uses = Counter(stem for own in stems for stem in own)
         first = set() if place.in_introduction else self.paragraphs[0]
         last = set() if place.paragraph == len(self.paragraphs) - 1 else self.paragraphs[-1]
@@ -80,7 +80,7 @@ def describe(document: Document, first_line_is_title: bool, emphasis: Emphasis) 
     """For each paragraph that has spans, the features of each span."""
     layout = lay_out(document, first_line_is_title)
     topics = _Topics(document.text, layout, title_of(document.text, first_line_is_title))
-    passages = (_passage(document, index, place) for index, place in enumerate(layout.places))
+    passages = (passage_at(document, index, place) for index, place in enumerate(layout.places))
     return [
         _describe_paragraph(list(group), layout, topics, emphasis)
         for _, group in groupby(passages, lambda passage: passage.place.paragraph)
@@ -88,9 +88,9 @@ def describe(document: Document, first_line_is_title: bool, emphasis: Emphasis) 
 
 
 def _describe_paragraph(
-    passages: Sequence[_Passage], layout: Layout, topics: _Topics, emphasis: Emphasis
+    passages: Sequence[Passage], layout: Layout, topics: _Topics, emphasis: Emphasis
 ) -> list[Features]:
-    part = _part(passages[0].place, layout)
+    part = part_of(passages[0].place, layout)
     described = []
     for index, overlap in enumerate(_against_the_rest(topics.overlaps(passages), part)):
         kinds = (
@@ -106,13 +106,13 @@ def _describe_paragraph(
     return described
 
 
-def _part(place: Place, layout: Layout) -> str:
+def part_of(place: Place, layout: Layout) -> str:
     if len(layout.paragraphs) == 1:
         return "whole"
     return "introduction" if place.in_introduction else "conclusion" if place.in_conclusion else "body"
 
 
-def _place(passages: Sequence[_Passage], index: int, part: str, layout: Layout) -> list[str]:
+def _place(passages: Sequence[Passage], index: int, part: str, layout: Layout) -> list[str]:
     place = passages[index].place
     start, end = place.sentence
     opening, closing = layout.paragraphs[place.paragraph] if place.paragraph >= 0 else place.sentence
@@ -129,7 +129,7 @@ def _place(passages: Sequence[_Passage], index: int, part: str, layout: Layout) 
     ]
 
 
-def _size(passages: Sequence[_Passage], index: int, part: str) -> Features:
+def _size(passages: Sequence[Passage], index: int, part: str) -> Features:
     """The span's length, and how far it is from either end of its paragraph."""
     distances = (
         f"{part} spans before {min(index, 3)}",
@@ -152,50 +152,50 @@ def _against_the_rest(overlaps: Sequence[Features], part: str) -> list[Features]
     return compared
 
 
-def _context(passages: Sequence[_Passage], index: int, part: str) -> list[str]:
+def _context(passages: Sequence[Passage], index: int, part: str) -> list[str]:
     """The words around a span, where connectives such as "therefore" stand."""
     passage = passages[index]
     lead_in = passage.lead_in
     names = [
-        *_grams("lead-in", lead_in),
+        *grams("lead-in", lead_in),
         *(f"{part} lead-in {word}" for word in lead_in or [""]),
         f"{part} lead-in size {min(len(lead_in).bit_length(), 4)}",
         f"lead-in starts {lead_in[:1]}",
         f"lead-in ends {lead_in[-1:]}",
         f"lead-in ends {lead_in[-2:]}",
         # Some corpora keep the connective inside the span.
-        *_grams("opening", ["^", *(lead_in or passage.words)[:2]]),
-        *_grams("sequel", passage.sequel[:6]),
+        *grams("opening", ["^", *(lead_in or passage.words)[:2]]),
+        *grams("sequel", passage.sequel[:6]),
     ]
     if not passage.place.last_in_paragraph:
-        names += _grams("next lead-in", passages[index + 1].lead_in)
+        names += grams("next lead-in", passages[index + 1].lead_in)
     return names
 
 
-def _passage(document: Document, index: int, place: Place) -> _Passage:
+def passage_at(document: Document, index: int, place: Place) -> Passage:
     text, spans = document.text, document.spans
     start, end = spans[index].extent
     opening, closing = place.sentence
     previous_end = spans[index - 1].end if index else 0
     next_start = spans[index + 1].start if index + 1 < len(spans) else len(text)
-    return _Passage(
+    return Passage(
         place,
-        lead_in=_words(text[max(opening, previous_end, start - _CONTEXT_REACH) : start]),
-        words=_words(text[start : min(end, start + _SPAN_REACH)]),
-        sequel=_words(text[end : min(closing, next_start, end + _CONTEXT_REACH)]),
+        lead_in=words_in(text[max(opening, previous_end, start - _CONTEXT_REACH) : start]),
+        words=words_in(text[start : min(end, start + _SPAN_REACH)]),
+        sequel=words_in(text[end : min(closing, next_start, end + _CONTEXT_REACH)]),
     )
 
 
-def _words(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     return _WORD.findall(re.sub(r"\d+", "0", text.casefold()))
 
 
-def _stems(words: Iterable[str]) -> set[str]:
+def stems_of(words: Iterable[str]) -> set[str]:
     """Dropping short words and endings stands in for a stop list and a stemmer, which need a language."""
     return {word[:5] for word in words if len(word) > 3}
 
 
-def _grams(kind: str, words: Sequence[str]) -> list[str]:
+def grams(kind: str, words: Sequence[str]) -> list[str]:
     pairs = (f"{first} {second}" for first, second in pairwise(words))
     return [f"{kind} {gram}" for gram in (*words, *pairs)] or [f"no {kind}"]
 

@@ -5,12 +5,8 @@ from collections.abc import Iterator
 
 from atc_core.documents.ballots import Ballot, Vote
 from atc_core.models.base import Model, Task
-from atc_core.models.crf import Crf, Recipe, fit
-from atc_core.models.features import Emphasis
+from atc_core.models.ridge import probabilities
 from atc_core.selection.rounds import Round
-
-# A few documents teach where labels stand and what introduces them, but little about the words inside spans.
-RECIPE = Recipe(Emphasis(place=1, size=0.3, overlap=0.5, context=0.8, content=0.3), l2=0.05, iterations=20)
 
 
 class FewShot(Model):
@@ -25,4 +21,5 @@ class FewShot(Model):
             cause = "k is 0" if self.settings.k == 0 else "the pool has no other document"
             abstention = Vote(None, reason=f"The few-shot learner has nothing to learn from: {cause}.")
             return (abstention,) * len(task.document.spans)
-        return Crf(fit(round_.examples, self.scheme, RECIPE), self.scheme, RECIPE).votes(task.document)
+        rows = probabilities(round_.examples, self.scheme, task.document).round(6).tolist()
+        return tuple(Vote.most_probable(dict(zip(self.scheme.names, row, strict=True))) for row in rows)

@@ -1,4 +1,4 @@
-"""A member of the built-in committee: what it learns from, and how."""
+"""A member of the built-in committee, and what it learns from."""
 
 import random
 from collections.abc import Callable
@@ -7,21 +7,17 @@ from functools import cached_property, partial
 
 from atc_core.documents.document import digest
 from atc_core.documents.scheme import LabelScheme
-from atc_core.models.crf import Crf, Recipe, fit
-from atc_core.models.features import Emphasis
 from atc_core.models.fitting import Fit
+from atc_core.models.voter import RECIPE, Voter, fit_voter
 from atc_core.selection.pool import Pool
 
-# Raise this with any change to the features, states or resampling, or stored members will be misread.
-VERSION = 3
-RECIPE = Recipe(
-    Emphasis(place=1, size=1, overlap=1, context=0.8, content=0.5), l2=2, iterations=50, detailed=True
-)
+# Raise this with any change to the features, learners or resampling, or stored members will be misread.
+VERSION = 4
 SHARE_OF_POOL = 0.8
 
 
 @dataclass(frozen=True)
-class Member(Fit[Crf]):
+class Member(Fit[Voter]):
     kind = "committee"
 
     scheme: LabelScheme
@@ -38,7 +34,7 @@ class Member(Fit[Crf]):
     def job(self) -> Callable[[], bytes]:
         chance = random.Random(f"member {self.seed} {self.number}")
         resample = chance.sample(self.pool.examples, max(1, int(len(self.pool) * SHARE_OF_POOL)))
-        return partial(fit, resample, self.scheme, RECIPE)
+        return partial(fit_voter, resample, self.scheme, chance.getrandbits(32))
 
-    def load(self, model: bytes) -> Crf:
-        return Crf(model, self.scheme, RECIPE)
+    def load(self, model: bytes) -> Voter:
+        return Voter(model, self.scheme)
