@@ -1,6 +1,7 @@
 """The table of models. Each is imported on first use, since some bring heavy libraries."""
 
 from dataclasses import dataclass
+from os.path import expanduser, isabs, isdir
 from pkgutil import resolve_name
 from typing import Literal
 
@@ -22,6 +23,8 @@ class ModelKind:
     deterministic: bool = True
     # The annotator carries the prompts to the model, and the replies back.
     by_hand: bool = False
+    # It has done its learning: it casts one vote, whatever the pool and the settings.
+    trained: bool = False
 
 
 MODELS = {
@@ -34,16 +37,20 @@ MODELS = {
     "hf": ModelKind("hf:ID", "Hugging Face", "hf:HuggingFace", "prompt"),
     "paste": ModelKind("paste", "Copy and paste", "paste:Paste", "prompt", deterministic=False, by_hand=True),
 }
+# It goes by its folder alone, so it has no name in the table.
+TRAINED = ModelKind("DIR", "Trained model", "trained:Trained", "pool", trained=True)
 
 
 def kind_of(model: str) -> ModelKind:
     prefix, _, target = model.partition(":")
     kind = MODELS.get(prefix)
-    if kind is None or bool(target) != (":" in kind.usage):
-        raise AtcError(
-            f"There is no model “{model}”. Use {', '.join(kind.usage for kind in MODELS.values())}."
-        )
-    return kind
+    if kind and bool(target) == (":" in kind.usage):
+        return kind
+    # A full path counts even when its folder is gone, so that stored settings can still be shown and changed.
+    if isdir(folder := expanduser(model)) or isabs(folder):  # noqa: PTH111, PTH112, PTH117
+        return TRAINED
+    usages = ", ".join(kind.usage for kind in MODELS.values())
+    raise AtcError(f"There is no model “{model}”. Use {usages}, or the folder of a trained model.")
 
 
 def create_model(scheme: LabelScheme, settings: RunSettings, api_key: str = "") -> Model:

@@ -1,0 +1,60 @@
+"""The table of fine-tuning methods. Each is imported on first use, in the process that trains."""
+
+from dataclasses import dataclass
+
+from atc_core.errors import AtcError
+from atc_core.models.record import TrainingOptions
+
+
+@dataclass(frozen=True)
+class Method:
+    title: str
+    about: str
+    implementation: str
+    base: str
+    epochs: int
+    learning_rate: float
+    optional_features: bool = False
+
+
+METHODS = {
+    "best": Method(
+        "Best",
+        "An encoder that reads whole paragraphs, combined with the built-in model.",
+        "best:Best",
+        "FacebookAI/roberta-base",
+        epochs=3,
+        learning_rate=1e-4,
+    ),
+    "featxt": Method(
+        "Features as text",
+        "An encoder that reads one component, with its title, sentence and place as text.",
+        "featxt:FeaTxt",
+        "sentence-transformers/all-MiniLM-L6-v2",
+        epochs=2,
+        learning_rate=1e-4,
+        optional_features=True,
+    ),
+    "lora": Method(
+        "LoRA",
+        "A chat model that learns to give all of a document's labels at once.",
+        "lora:Lora",
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        epochs=1,
+        learning_rate=1e-3,
+    ),
+}
+
+
+def method_named(name: str) -> Method:
+    if name not in METHODS:
+        raise AtcError(f"There is no method “{name}”. Use {', '.join(METHODS)}.")
+    return METHODS[name]
+
+
+def with_defaults(options: TrainingOptions) -> TrainingOptions:
+    method = method_named(options.method)
+    if not (options.features or method.optional_features):
+        raise AtcError(f"The method {options.method} has no features to leave out.")
+    defaults = {"base": method.base, "epochs": method.epochs, "learning_rate": method.learning_rate}
+    return TrainingOptions.model_validate(defaults | options.model_dump(exclude_none=True))

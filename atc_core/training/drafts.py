@@ -1,0 +1,43 @@
+"""A model is written to a hidden draft, and appears in its place only once it is whole."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+from atc_core.errors import AtcError
+from atc_core.models.record import RECORD_FILE
+
+
+def _is_free(out: Path) -> bool:
+    """Hidden files, such as .DS_Store or another draft, are never in a model's way."""
+    return all(entry.name.startswith(".") for entry in out.iterdir()) if out.is_dir() else not out.exists()
+
+
+@contextmanager
+def draft_for(out: Path) -> Iterator[Path]:
+    """An empty folder on the same disk as `out`. Making it first shows a wrong path before any slow work."""
+    draft = (out if out.is_dir() else out.parent) / f".atc-draft-{secrets.token_hex(4)}"
+    try:
+        if not _is_free(out):
+            raise AtcError(f"{out} is in use, and training replaces nothing. Choose a new or empty folder.")
+        draft.mkdir(parents=True)
+        yield draft
+    except OSError as error:
+        raise AtcError(f"Cannot write the model to {out}: {error.strerror}.") from error
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def publish(draft: Path, out: Path) -> Path:
+    """Returns where the model is: under a numbered name, if `out` was taken during the training."""
+    if not _is_free(out):
+        out = next(other for n in count(2) if not (other := out.with_name(f"{out.name}-{n}")).exists())
+    if not out.exists():
+        return draft.rename(out)
+    # The folder itself stays, as it may be a mount point or a shell's own. Its record makes it a model.
+    for file in sorted(draft.iterdir(), key=lambda file: file.name == RECORD_FILE):
+        file.rename(out / file.name)
+    return out

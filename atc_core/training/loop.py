@@ -1,0 +1,44 @@
+"""The one training loop."""
+
+import math
+import random
+from collections.abc import Callable
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+import torch
+from loky import cpu_count
+from transformers import get_linear_schedule_with_warmup
+
+from atc_core.errors import AtcError
+from atc_core.training import method_named
+from atc_core.training.lesson import Learner, Lesson
+
+_WARM_UP = 0.1
+
+
+def learn(lesson: Lesson, folder: Path, on_progress: Callable[[int, int, float], None]) -> None:
+    options = lesson.options
+    torch.set_num_threads(cpu_count(only_physical_cores=True))
+    torch.manual_seed(options.seed)
+    chance = random.Random(options.seed)
+    learner: Learner[Any] = resolve_name(f"{__package__}.{method_named(options.method).implementation}")(
+        lesson
+    )
+    epochs = [learner.epoch(chance) for _ in range(options.epochs or 1)]
+    batches = [batch for epoch in epochs for batch in chance.sample(epoch, len(epoch))]
+
+    optimizer = torch.optim.AdamW(learner.start_training(), lr=options.learning_rate, fused=True)
+    weights = [weight for group in optimizer.param_groups for weight in group["params"]]
+    schedule = get_linear_schedule_with_warmup(optimizer, int(_WARM_UP * len(batches)), len(batches))
+    for step, batch in enumerate(batches, 1):
+        loss = learner.loss(batch)
+        loss.backward()
+        if not math.isfinite(torch.nn.utils.clip_grad_norm_(weights, 1.0)):
+            raise AtcError(f"The training went astray at step {step}. Try a lower learning rate.")
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
+        on_progress(step, len(batches), loss.item())
+    learner.save(folder)

@@ -1,0 +1,93 @@
+"""The process that trains. It may crash or hog the cores; the app does neither."""
+
+import os
+import shutil
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from atc_core.errors import AtcError, Cancelled
+from atc_core.models.fitting import stay_in_background
+from atc_core.training.lesson import Lesson
+
+_CANCEL_CHECK_SECONDS = 0.05
+
+# The steps done, the steps in all, and the last step's loss.
+OnProgress = Callable[[int, int, float], None]
+Work = Callable[[Lesson, Path, OnProgress], None]
+
+
+def run_apart(
+    work: Work, lesson: Lesson, draft: Path, cancel: threading.Event, on_progress: OnProgress
+) -> None:
+    """However this ends, the process has ended too."""
+    # Unlike multiprocessing, loky does not run the main script again.
+    from loky.backend.process import LokyProcess
+
+    line, theirs = Pipe()
+    process = LokyProcess(target=_serve, args=(theirs, work, lesson, draft), daemon=True)
+    process.start()
+    theirs.close()
+    try:
+        while (news := _next_news(line, cancel)) is not None:
+            if isinstance(news, AtcError):
+                raise news
+            on_progress(*news)
+    finally:
+        process.terminate()
+        process.join()
+        line.close()
+
+
+def _next_news(line: Connection, cancel: threading.Event) -> tuple[int, int, float] | AtcError | None:
+    try:
+        while not cancel.is_set():
+            if line.poll(_CANCEL_CHECK_SECONDS):
+                news: tuple[int, int, float] | AtcError | None = line.recv()
+                return news
+    except (EOFError, OSError):
+        return AtcError(
+            "The training stopped unexpectedly, and no model was written. It may need more memory than is "
+            "free. Close other programs, or choose a smaller model to start from."
+        )
+    raise Cancelled
+
+
+def _serve(line: Connection, work: Work, lesson: Lesson, draft: Path) -> None:
+    stay_in_background()
+    # Native libraries print past Python's streams.
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+
+    def end_with_parent() -> None:
+        # The line closes when the parent dies, however it dies.
+        with suppress(EOFError, OSError):
+            line.recv()
+        shutil.rmtree(draft, ignore_errors=True)
+        os._exit(1)
+
+    def tell(news: object) -> None:
+        with suppress(OSError):
+            line.send(news)
+
+    watcher = threading.Thread(target=end_with_parent)
+    watcher.start()
+    try:
+        work(lesson, draft, lambda *progress: tell(progress))
+        tell(None)
+    except AtcError as error:
+        tell(error)
+    except Exception as error:  # Whatever a library raises over a model that it cannot train.
+        tell(_explained(error, lesson))
+    watcher.join()
+
+
+def _explained(error: Exception, lesson: Lesson) -> AtcError:
+    said = " ".join(str(error).split())[:200] or type(error).__name__
+    return AtcError(
+        f"Cannot train {lesson.options.base} by the method {lesson.options.method}. It may be of a kind that "
+        f"does not suit the method, or too large for the free memory or disk. The library said: “{said}”"
+    )
