@@ -21,6 +21,12 @@ _TUNED_LAYERS = 4
 _HEAD_WIDTH = 256
 
 
+def open_encoder(folder: Path, **settings: object) -> Any:
+    # On passages this short, plain attention trains faster than a CPU's fused kernel.
+    plain = {"attn_implementation": "eager", "add_pooling_layer": False, "dtype": torch.float32}
+    return open_network(AutoModel, folder, **plain, **settings)
+
+
 class Head(nn.Module):  # type: ignore[misc]
     """All that is not pretrained."""
 
@@ -61,8 +67,7 @@ class PassageNetwork(nn.Module):  # type: ignore[misc]
 
     @classmethod
     def load(cls, folder: Path, scheme: LabelScheme) -> "PassageNetwork":
-        encoder = open_network(AutoModel, folder, add_pooling_layer=False, dtype=torch.float32)
-        network = cls(encoder, open_tokenizer(folder), scheme)
+        network = cls(open_encoder(folder), open_tokenizer(folder), scheme)
         network.head.load_state_dict(load_file(folder / _HEAD_FILE))
         return network
 

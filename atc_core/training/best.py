@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig
 
 from atc_core.errors import AtcError
 from atc_core.models.combined import committee
 from atc_core.models.hardware import device
-from atc_core.models.passage_network import PassageNetwork
+from atc_core.models.passage_network import PassageNetwork, open_encoder
 from atc_core.models.passages import Passage
-from atc_core.models.pretrained import open_network, open_tokenizer
+from atc_core.models.pretrained import open_tokenizer
 from atc_core.training.lesson import Learner, Lesson
 
 # Those whose layers can be run one by one.
@@ -78,6 +78,6 @@ def _encoder(lesson: Lesson) -> Any:
             f"{lesson.options.base} is of the type {config.model_type}. Choose another model or method."
         )
     config.num_hidden_layers = round(config.num_hidden_layers * _SHARE_OF_LAYERS)
-    # With it, a CPU cannot use the fast attention kernel.
+    # Drawing so many random numbers is slow on a CPU.
     config.attention_probs_dropout_prob = 0.0
-    return open_network(AutoModel, lesson.base, config=config, add_pooling_layer=False, dtype=torch.float32)
+    return open_encoder(lesson.base, config=config)
