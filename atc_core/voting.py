@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 from atc_core.documents.ballots import Ballot, Suggestion, Vote
 from atc_core.documents.document import Document, Span
@@ -13,6 +14,7 @@ from atc_core.documents.settings import Keys, RunSettings
 from atc_core.errors import AtcError, Cancelled
 from atc_core.models import create_model, kind_of
 from atc_core.models.base import Task
+from atc_core.models.record import Record, read_record
 from atc_core.selection.pool import Pool
 from atc_core.selection.rounds import Neighbour, Round, draw_rounds, find_neighbours, selector_named
 from atc_core.selection.selectors import Query
@@ -91,6 +93,14 @@ class Ensemble:
         self.kind = kind_of(settings.model)
         self.model = create_model(scheme, settings, self.keys.get(settings.server, ""))
 
+    def has_seen(self, document: Document) -> bool:
+        """A pool can leave a document out, but a fine-tuned model cannot forget one."""
+        return self.kind.trained and self._record.saw(document)
+
+    @cached_property
+    def _record(self) -> Record:
+        return read_record(Path(self.settings.model).expanduser())
+
     def draw(self, document: Document) -> tuple[Task, Result]:
         """The rounds of demonstrations that an LLM gets for `document`, and their still empty result."""
         neighbours = find_neighbours(Query(document, self.scheme, self.settings, self.keys), self.pool)
@@ -107,6 +117,9 @@ class Ensemble:
     def plan(self, document: Document) -> tuple[Task, Result]:
         if self.kind.reads != "pool":
             return self.draw(document)
+        if self.kind.trained:
+            task = Task(document, Pool(), (Round(1),))
+            return task, _empty_result(task, [], "One vote only: a trained model would only repeat itself.")
         training_set = self.pool.training_set_for(document)
         if not training_set:
             raise AtcError("The pool has no other document to learn from. Add labelled documents to it.")

@@ -91,12 +91,13 @@ export class Panel {
 
   voteCard(view, component) {
     const { model } = this.editor.data;
+    const alone = model.committee && view.rounds.length === 1;
     const rows = (component?.votes ?? []).map((vote, index) => {
       const label = this.editor.label(vote.label);
       const examples = view.rounds[index].toSorted((a, b) => a - b).join(" ");
       const detail = vote.reason || (model.committee ? vote.label && percent(vote.probability) : examples ? `examples ${examples}` : "no examples");
       const cells = [
-        h("span", {}, `${model.committee ? "Member" : "Round"} ${index + 1}`),
+        h("span", {}, alone ? "Model" : `${model.committee ? "Member" : "Round"} ${index + 1}`),
         h("b", {}, vote.label ? label.display : vote.reason ? "Abstains" : "…"),
         h("span", { class: vote.reason ? "muted reason" : "muted" }, detail),
       ];
@@ -105,7 +106,7 @@ export class Panel {
       return h("button", { ...row, name: `round ${index}`, onclick: () => this.editor.showTab("Prompt", index + 1) }, cells);
     });
     return [
-      h("h3", {}, !rows.length ? "No votes yet" : model.committee ? "The committee’s votes" : "Each vote opens its prompt"),
+      h("h3", {}, !rows.length ? "No votes yet" : alone ? "The model’s vote" : model.committee ? "The committee’s votes" : "Each vote opens its prompt"),
       rows,
       view.remark && h("p", {}, view.remark),
       h("p", {}, model.about),

@@ -60,7 +60,7 @@ def find_batch(suggester: Suggester) -> Job | None:
 
 def rank_in_background(suggester: Suggester) -> None:
     """The queue can order only documents that have votes. A quick, free model gives them unasked."""
-    if suggester.kind.reads != "prompt" and not suggester.needs_a_click:
+    if not (suggester.kind.reads == "prompt" or suggester.kind.trained or suggester.needs_a_click):
         with suggester.desk.workspace.reading() as db:
             documents = listing.totals(db, suggester.desk.seat, "work").documents
             edition = projects.pool_version(db, suggester.desk.seat).edition

@@ -47,6 +47,8 @@ class Choice:
     @property
     def ready(self) -> bool:
         """Choosing it starts no large download. The default embedder is small, and fetches itself."""
+        if self.role == "model" and kind_of(self.name).trained:
+            return True
         return self.remote or self in _ALWAYS_THERE or hub.is_downloaded(self.files)
 
     @property

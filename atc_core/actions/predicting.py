@@ -1,14 +1,12 @@
 """Labelling and scoring documents that are not in a workspace."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.draft import Draft
-from atc_core.documents.scheme import LabelScheme
 from atc_core.errors import AtcError
-from atc_core.evaluation.scores import Scores, score
 from atc_core.models.span_finder import find_spans
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble, Result
@@ -62,19 +60,3 @@ def with_found_spans(annotated: AnnotatedText, ensemble: Ensemble) -> AnnotatedT
 def predict(documents: Iterable[AnnotatedText], ensemble: Ensemble) -> Iterator[Prediction]:
     for annotated in documents:
         yield Prediction(annotated, ensemble.vote(annotated.document))
-
-
-def gold_documents(documents: Sequence[AnnotatedText]) -> list[AnnotatedText]:
-    """Those whose every label is independent of a model's suggestions."""
-    gold = [d for d in documents if d.components and all(component.independent for component in d.components)]
-    if not gold:
-        raise AtcError(
-            "There is nothing to score: no document has labels that are all imported or chosen blind."
-        )
-    return gold
-
-
-def evaluate(predictions: Sequence[Prediction], scheme: LabelScheme) -> Scores:
-    gold = [component.label or "" for prediction in predictions for component in prediction.given.components]
-    suggestions = [found for prediction in predictions for found in prediction.result.suggestions]
-    return score(gold, [found.label if found else None for found in suggestions], scheme)

@@ -22,11 +22,6 @@ from atc_core.workspace import projects
 from atc_core.workspace.projects import PoolVersion
 from atc_core.workspace.runs import Run, load_runs, save_run
 
-_READ_BY = {
-    "pool": {"model", "n", "seed"},
-    "demonstrations": {"model", "n", "seed", "selector", "embedder", "embedder_server", "k"},
-}
-
 
 @dataclass(frozen=True)
 class Votes:
@@ -59,9 +54,9 @@ class Suggester:
     @cached_property
     def key(self) -> str:
         """Leaves out the settings that this model does not read, so changing them costs nothing."""
-        if self.kind.reads == "prompt":
-            return digest(self.settings.model_dump(), template_version())
-        return digest(self.settings.model_dump(include=_READ_BY[self.kind.reads]))
+        return digest(
+            self.kind.settings_read(self.settings), self.kind.reads == "prompt" and template_version()
+        )
 
     @cached_property
     def _learner(self) -> Learner:
@@ -106,8 +101,8 @@ class Suggester:
         return Votes(stored)
 
     def has_nothing_to_learn(self, work: Work) -> bool:
-        """An LLM can still vote zero-shot."""
-        if self.kind.reads == "prompt":
+        """An LLM can still vote zero-shot, and a trained model needs no pool."""
+        if self.kind.reads == "prompt" or self.kind.trained:
             return False
         return pool_size(self.desk).total <= (work.stored.in_pool or work.draft.finished)
 
@@ -115,7 +110,7 @@ class Suggester:
         """Finishing documents never changes votes that were seen, or that took an LLM to get."""
         if self.kind.by_hand and run.result.by_span:
             return True
-        lasting = keep or self.kind.reads == "prompt"
+        lasting = keep or self.kind.reads == "prompt" or self.kind.trained
         return run.pool.serves(version, lasting) and set(document.spans) <= set(run.result.spans)
 
     def _job_key(self, work: Work) -> Hashable:
@@ -129,7 +124,12 @@ class Suggester:
 
         def vote(job: Job) -> Result:
             snapshot = learned or current_pool(self.desk)
-            result = self.ensemble(snapshot).vote(document, job.cancel, job.report)
+            ensemble = self.ensemble(snapshot)
+            if ensemble.has_seen(document):
+                raise AtcError(
+                    "The chosen model was trained on this text, so it would only repeat its labels."
+                )
+            result = ensemble.vote(document, job.cancel, job.report)
             with self.desk.workspace.writing() as db:
                 save_run(db, self.desk.seat, work.id, self.key, Run(result, snapshot.version))
             if self.kind.reads == "pool" and not learned:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from atc_core.cli import commands, training
+from atc_core.cli import commands, evaluation, training
 from atc_core.errors import AtcError
 
 app = typer.Typer(
@@ -19,7 +19,8 @@ app.command("app", context_settings={"allow_extra_args": True, "ignore_unknown_o
 )
 app.command()(commands.convert)
 app.command()(commands.predict)
-app.command()(commands.evaluate)
+app.command()(evaluation.evaluate)
+app.command()(evaluation.compare)
 app.command()(training.train)
 app.command()(training.training_set)
 

@@ -1,10 +1,7 @@
 """Each command's arguments and output."""
 
-import json
 import os
 import sys
-from dataclasses import asdict
-from typing import Annotated
 
 import typer
 
@@ -71,55 +68,4 @@ def predict(
     documents = find_missing_spans(console, console.read(inputs), ensemble)
     predictions = run_model(console, documents, ensemble, price)
     write([prediction.labelled for prediction in predictions if not prediction.failure])
-    console.finish()
-
-
-def evaluate(
-    context: typer.Context,
-    inputs: options.Inputs,
-    pool: options.PoolPaths = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
-    find_spans: Annotated[
-        bool, typer.Option("--find-spans", help="Start from plain text, and score spans.")
-    ] = False,
-    scheme: options.Scheme = "essays",
-    model: options.Model = None,
-    selector: options.Selector = None,
-    embedder: options.Embedder = None,
-    k: options.Demonstrations = None,
-    n: options.Rounds = None,
-    seed: options.Seed = None,
-    prompt: options.PromptLayout = None,
-    info: options.Info = None,
-    essay: options.Essay = None,
-    fts: options.Features = None,
-    one_by_one: options.OneByOne = None,
-    preset: options.Preset = None,
-    price: options.Price = None,
-) -> None:
-    """Score a model against the documents' own labels."""
-    from atc_core.actions import predicting
-    from atc_core.cli.console import Console
-    from atc_core.cli.running import make_ensemble, print_scores, run_model
-    from atc_core.evaluation.scores import Scores, SpanScores, score_spans
-
-    console = Console(scheme)
-    ensemble = make_ensemble(console, pool, context.params)
-    documents = console.read(inputs)
-    gold = predicting.gold_documents(documents)
-    counts = {"documents": len(gold), "left_out": len(documents) - len(gold)}
-    if counts["left_out"]:
-        console.notice(f"Left out {counts['left_out']} documents whose labels are not all imported or blind.")
-    scores: Scores | SpanScores
-    if find_spans:
-        found = run_model(
-            console, [predicting.with_found_spans(given, ensemble) for given in gold], ensemble, price
-        )
-        scores = score_spans(gold, [prediction.labelled for prediction in found], console.scheme)
-    else:
-        scores = predicting.evaluate(run_model(console, gold, ensemble, price), console.scheme)
-    if as_json:
-        print(json.dumps(asdict(scores) | counts | {"settings": ensemble.settings.model_dump()}, indent=2))
-    else:
-        print_scores(scores)
     console.finish()

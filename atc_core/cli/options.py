@@ -15,7 +15,9 @@ Scheme = Annotated[str, Option(help="essays, abstracts, a TOML file or an annota
 PoolPaths = Annotated[
     list[Path] | None, Option(help="Labelled documents to learn from, in place of the samples.")
 ]
-Model = Annotated[str | None, Option(help="builtin (default), few-shot, openai:ID, gguf:PATH or hf:ID.")]
+Model = Annotated[
+    str | None, Option(help="builtin (default), few-shot, openai:ID, gguf:PATH, hf:ID or a trained folder.")
+]
 Selector = Annotated[str | None, Option(help="title (default), text, length or random.")]
 Embedder = Annotated[
     str | None, Option(help="For the title and text selectors: a name, a folder or openai:ID.")
@@ -35,3 +37,4 @@ Price = Annotated[
     tuple[float, float] | None,
     Option(metavar="IN OUT", help="What a million tokens cost, to show a remote run's cost."),
 ]
+Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]

@@ -1,9 +1,11 @@
 """Running a model from the command line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic import ValidationError
+import rich.console
+import rich.progress
 
 from atc_core.actions.estimating import estimate
 from atc_core.actions.predicting import Prediction, pool_of, predict, with_found_spans
@@ -12,34 +14,45 @@ from atc_core.cli.console import Console
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.ballots import Price, Usage
 from atc_core.documents.presets import preset_named
-from atc_core.documents.scheme import describe_invalid
 from atc_core.documents.settings import RunSettings
-from atc_core.errors import AtcError
-from atc_core.evaluation.scores import Scores, SpanScores
+from atc_core.documents.wording import counted
+from atc_core.evaluation.grids import varied
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble
+
+
+def read_settings(options: Mapping[str, object]) -> RunSettings:
+    given = {name: [value] for name in RunSettings.model_fields if (value := options.get(name)) is not None}
+    base = (
+        preset_named(str(options["preset"])).applied_to(RunSettings()) if options["preset"] else RunSettings()
+    )
+    return varied(base, given)[0]
+
+
+def read_pool(console: Console, paths: Sequence[Path] | None) -> Pool:
+    if not paths:
+        return Pool(sample_examples(console.scheme))
+    documents = console.read(paths)
+    pool = pool_of(documents)
+    if left_out := len(documents) - len(pool):
+        console.notice(f"Left {counted(left_out, 'document')} out of the pool, as not fully labelled.")
+    return pool
 
 
 def make_ensemble(
     console: Console, pool_paths: Sequence[Path] | None, options: Mapping[str, object]
 ) -> Ensemble:
-    given = {name: value for name in RunSettings.model_fields if (value := options.get(name)) is not None}
-    base = (
-        preset_named(str(options["preset"])).applied_to(RunSettings()) if options["preset"] else RunSettings()
-    )
-    try:
-        settings = RunSettings.model_validate(base.model_dump() | given)
-    except ValidationError as error:
-        raise AtcError(f"{describe_invalid(error)}.") from error
-    if not pool_paths:
-        return Ensemble(Pool(sample_examples(console.scheme)), console.scheme, settings)
-    documents = console.read(pool_paths)
-    pool = pool_of(documents)
-    if len(pool) < len(documents):
-        console.notice(
-            f"Left {len(documents) - len(pool)} documents out of the pool: they are not fully labelled."
-        )
-    return Ensemble(pool, console.scheme, settings)
+    settings = read_settings(options)
+    return Ensemble(read_pool(console, pool_paths), console.scheme, settings)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function to call with how much is done, and the total."""
+    terminal = rich.console.Console(stderr=True)
+    with rich.progress.Progress(console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def find_missing_spans(
@@ -61,6 +74,11 @@ def run_model(
     if ensemble.kind.remote:
         expected = estimate([annotated.document for annotated in documents], ensemble)
         console.notice(f"Expect about {expected.describe(price)}, less any replies in the cache.")
+    if seen := sum(ensemble.has_seen(annotated.document) for annotated in documents):
+        console.notice(
+            f"The model was trained on {counted(seen, 'document')} of these, and will mostly repeat their "
+            "labels."
+        )
     predictions = []
     for prediction in console.track(predict(documents, ensemble), len(documents), "Labelling"):
         predictions.append(prediction)
@@ -74,20 +92,3 @@ def run_model(
         used = Usage.of(ballot for prediction in predictions for ballot in prediction.result.ballots)
         console.notice(f"The server reported {used.describe(price)}.")
     return predictions
-
-
-def print_scores(scores: Scores | SpanScores) -> None:
-    if isinstance(scores, SpanScores):
-        print(f"exact-span F1  {scores.exact_span_f1:.3f}\nwith its type  {scores.typed_span_f1:.3f}")
-        return
-    width = max(map(len, [*scores.labels, "macro-F1"]))
-    print(f"{'':{width}}  precision  recall     F1  components")
-    for name, label in scores.labels.items():
-        print(
-            f"{name:{width}}  {label.precision:9.3f}  {label.recall:6.3f}  "
-            f"{label.f1:5.3f}  {label.support:10}"
-        )
-    print(f"{'macro-F1':{width}}  {scores.macro_f1:24.3f}  {scores.components:10}")
-    print(f"{'accuracy':{width}}  {scores.accuracy:24.3f}")
-    if scores.abstentions:
-        print(f"{scores.abstentions} abstentions count as wrong.")

@@ -1,11 +1,10 @@
-"""Scoring predicted labels against gold ones."""
+"""Scoring outcomes. The label set is the scheme's, and an abstention is wrong."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.scheme import LabelScheme
+from atc_core.evaluation.records import Outcome
 
 
 @dataclass(frozen=True)
@@ -23,22 +22,8 @@ class Scores:
     components: int
     abstentions: int
     labels: dict[str, LabelScore]
-
-
-def score(gold: Sequence[str], predicted: Sequence[str | None], scheme: LabelScheme) -> Scores:
-    """The average runs over all the scheme's labels, and an abstention is wrong."""
-    from sklearn.metrics import accuracy_score, precision_recall_fscore_support
-
-    names = list(dict.fromkeys(scheme.fold(name) for name in scheme.names))
-    truth = [scheme.fold(label) for label in gold]
-    answers = [scheme.fold(label) if label else "" for label in predicted]
-    columns = precision_recall_fscore_support(truth, answers, labels=names, zero_division=0)
-    labels = {
-        name: LabelScore(float(precision), float(recall), float(f1), int(support))
-        for name, precision, recall, f1, support in zip(names, *columns, strict=True)
-    }
-    macro_f1 = float(columns[2].mean())
-    return Scores(macro_f1, float(accuracy_score(truth, answers)), len(truth), answers.count(""), labels)
+    # Rows are gold labels and columns predicted ones. The last of each is for no label.
+    confusion: list[list[int]]
 
 
 @dataclass(frozen=True)
@@ -49,20 +34,38 @@ class SpanScores:
     typed_span_f1: float
 
 
-def score_spans(
-    gold: Sequence[AnnotatedText], found: Sequence[AnnotatedText], scheme: LabelScheme
-) -> SpanScores:
-    """The two lists have the same texts in the same order."""
+def scored_labels(scheme: LabelScheme) -> list[str]:
+    return list(dict.fromkeys(map(scheme.fold, scheme.names)))
 
-    def f1(typed: bool) -> float:
-        first, second = (
-            Counter(
-                (number, component.span.extent, typed and component.label and scheme.fold(component.label))
-                for number, annotated in enumerate(documents)
-                for component in annotated.components
-            )
-            for documents in (gold, found)
-        )
-        return 2 * (first & second).total() / max(1, first.total() + second.total())
 
-    return SpanScores(f1(typed=False), f1(typed=True))
+def folded(outcome: Outcome, scheme: LabelScheme) -> tuple[str, str]:
+    """The gold and the predicted label as they are scored; empty for none."""
+    gold, predicted = (scheme.fold(label) if label else "" for label in (outcome.gold, outcome.predicted))
+    return gold, predicted
+
+
+def score(outcomes: Sequence[Outcome], scheme: LabelScheme) -> Scores:
+    from sklearn.metrics import accuracy_score, confusion_matrix, precision_recall_fscore_support
+
+    names = scored_labels(scheme)
+    truth, answers = zip(*(folded(outcome, scheme) for outcome in outcomes), strict=True)
+    columns = precision_recall_fscore_support(truth, answers, labels=names, zero_division=0)
+    labels = {
+        name: LabelScore(float(precision), float(recall), float(f1), int(support))
+        for name, precision, recall, f1, support in zip(names, *columns, strict=True)
+    }
+    return Scores(
+        macro_f1=float(columns[2].mean()),
+        accuracy=float(accuracy_score(truth, answers)),
+        components=len(truth) - truth.count(""),
+        abstentions=answers.count(""),
+        labels=labels,
+        confusion=confusion_matrix(truth, answers, labels=[*names, ""]).tolist(),
+    )
+
+
+def score_spans(outcomes: Sequence[Outcome], scheme: LabelScheme) -> SpanScores:
+    pairs = [folded(outcome, scheme) for outcome in outcomes]
+    spans = sum(bool(gold) + bool(predicted) for gold, predicted in pairs)
+    exact, typed = sum(all(pair) for pair in pairs), sum(gold == predicted != "" for gold, predicted in pairs)
+    return SpanScores(2 * exact / spans, 2 * typed / spans)

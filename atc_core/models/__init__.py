@@ -26,6 +26,16 @@ class ModelKind:
     # It has done its learning: it casts one vote, whatever the pool and the settings.
     trained: bool = False
 
+    def settings_read(self, settings: RunSettings) -> dict[str, object]:
+        return settings.model_dump(include={"model"} if self.trained else _READ_BY[self.reads])
+
+
+_READ_BY = {
+    "pool": {"model", "n", "seed"},
+    "demonstrations": {"model", "n", "seed", "selector", "embedder", "embedder_server", "k"},
+    "prompt": None,
+}
+
 
 MODELS = {
     "builtin": ModelKind("builtin", "Built-in committee", "builtin:Committee", "pool"),

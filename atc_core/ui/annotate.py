@@ -114,6 +114,11 @@ def _drop_abandoned(wanted: list[Job]) -> None:
 
 
 def _model_data(suggester: Suggester) -> Json:
+    if suggester.kind.trained:
+        return {
+            "committee": True,
+            "about": "A fine-tuned model, with its probability. It reads no demonstrations.",
+        }
     about = {
         "pool": (
             "Each member learned from its own resample of the pool. None reads a prompt or demonstrations."

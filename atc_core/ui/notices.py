@@ -131,6 +131,8 @@ def _before_asking(suggester: Suggester, work: Work) -> str:
 
 
 def _activity(suggester: Suggester, work: Work, job: Job) -> str:
+    if suggester.kind.trained and work.draft.components:
+        return "The trained model is voting. The first time, it has to load."
     if suggester.kind.reads == "pool" or not work.draft.components:
         return "Learning from the pool. You can start labelling meanwhile."
     if job.value:

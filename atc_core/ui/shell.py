@@ -11,7 +11,7 @@ from atc_core.actions.desk import Desk
 from atc_core.paths import APP_FOLDER, ASSETS, home
 from atc_core.ui.text import errors_as_messages
 
-PAGES = ("Annotate", "Documents", "Export", "Audit", "Models", "Projects")
+PAGES = ("Annotate", "Documents", "Export", "Audit", "Evaluate", "Train", "Models", "Projects")
 
 _navigated = ContextVar("navigated", default=False)
 

@@ -1,6 +1,5 @@
 """The votes on each component, as a chart."""
 
-from html import escape
 from textwrap import shorten
 
 import plotly.graph_objects as go
@@ -9,6 +8,7 @@ import streamlit as st
 from atc_core.actions.desk import Work
 from atc_core.actions.suggesting import Votes
 from atc_core.documents.scheme import LabelScheme
+from atc_core.ui.charts import plain, show_chart
 
 
 def show_vote_chart(work: Work, votes: Votes, scheme: LabelScheme) -> None:
@@ -17,15 +17,14 @@ def show_vote_chart(work: Work, votes: Votes, scheme: LabelScheme) -> None:
         return
     components = work.draft.shown(votes.suggestions)
     text = work.stored.imported.text
-    # Plotly reads its labels as HTML.
     rows = [
-        escape(f"{number}. {shorten(component.span.text_in(text), 60, placeholder=' …')}", quote=False)
+        plain(f"{number}. {shorten(component.span.text_in(text), 60, placeholder=' …')}")
         for number, component in enumerate(components, 1)
     ]
     figure = go.Figure()
     for name in scheme.names:
         counts = [c.suggestion.votes.get(name, 0) if c.suggestion else 0 for c in components]
-        display = escape(scheme.display(name), quote=False)
+        display = plain(scheme.display(name))
         figure.add_bar(
             name=display,
             y=rows,
@@ -48,11 +47,10 @@ def show_vote_chart(work: Work, votes: Votes, scheme: LabelScheme) -> None:
         hoverinfo="skip",
     )
     figure.update_traces(showlegend=False, selector={"type": "scatter"})
-    figure.update_layout(
+    show_chart(
+        figure,
         barmode="stack",
         height=110 + 28 * len(rows),
-        margin={"t": 30, "b": 0},
-        legend={"orientation": "h", "yanchor": "bottom", "y": 1, "traceorder": "normal"},
         xaxis={
             "title": "Votes, then confidence in the winning label",
             "dtick": 1,
@@ -60,4 +58,3 @@ def show_vote_chart(work: Work, votes: Votes, scheme: LabelScheme) -> None:
         },
         yaxis={"range": [len(rows) - 0.5, -0.5]},
     )
-    st.plotly_chart(figure, config={"displayModeBar": False})

@@ -134,3 +134,17 @@ runs = sa.Table(
     sa.Column("pool_growth", sa.Integer, nullable=False),
     sa.Column("result", sa.LargeBinary, nullable=False),
 )
+
+evaluations = sa.Table(
+    "evaluations",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    _belongs_to("project"),
+    sa.Column("annotator", sa.String, nullable=False),
+    sa.Column("recipe_key", sa.String, nullable=False),
+    # Its line in the table of runs, so that listing them scores nothing.
+    sa.Column("summary", sa.JSON, nullable=False),
+    sa.Column("record", sa.LargeBinary, nullable=False),
+    sa.UniqueConstraint("project_id", "annotator", "recipe_key"),
+    sqlite_autoincrement=True,
+)

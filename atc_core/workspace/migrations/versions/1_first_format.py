@@ -43,6 +43,19 @@ def upgrade() -> None:
     )
     op.create_index("documents_by_project", "documents", ["project_id", "practice", "mode"], unique=False)
     op.create_table(
+        "evaluations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("project_id", sa.Integer(), nullable=False),
+        sa.Column("annotator", sa.String(), nullable=False),
+        sa.Column("recipe_key", sa.String(), nullable=False),
+        sa.Column("summary", sa.JSON(), nullable=False),
+        sa.Column("record", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["project_id"], ["projects.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("project_id", "annotator", "recipe_key"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "seats",
         sa.Column("project_id", sa.Integer(), nullable=False),
         sa.Column("annotator", sa.String(), nullable=False),

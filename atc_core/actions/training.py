@@ -1,0 +1,69 @@
+"""Fine-tuning a model on a project's pool, in the background."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import monotonic
+
+from atc_core.actions import jobs, model_shelf
+from atc_core.actions.desk import Desk
+from atc_core.actions.jobs import Job
+from atc_core.actions.model_shelf import Choice
+from atc_core.actions.pooling import current_pool
+from atc_core.errors import AtcError
+from atc_core.formats.writing import file_name_for
+from atc_core.models.record import TrainingOptions
+from atc_core.training import with_defaults
+
+
+@dataclass
+class Training:
+    steps: int = 0
+    losses: list[float] = field(default_factory=list)
+    first_step_at: float = 0
+    folder: Path | None = None
+
+    def note(self, step: int, steps: int, loss: float) -> None:
+        self.first_step_at = self.first_step_at or monotonic()
+        self.steps = steps
+        self.losses.append(loss)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """The first step is not timed, since it includes loading the model."""
+        timed = len(self.losses) - 1
+        return (monotonic() - self.first_step_at) / timed * (self.steps - timed - 1) if timed > 0 else None
+
+
+def find_training(desk: Desk) -> Job | None:
+    """One at a time in a workspace: a training takes the whole machine."""
+    return jobs.find(("train", desk.workspace))
+
+
+def start_training(desk: Desk, name: str, options: TrainingOptions) -> Job:
+    """The model is added to the workspace's models when it is whole."""
+    if not name.strip():
+        raise AtcError("Give the model a name.")
+    folder = (
+        desk.workspace.folder
+        / "models"
+        / file_name_for(name.strip().replace("/", "_").replace("\\", "_")).lstrip(".")
+    )
+    options = with_defaults(options)
+
+    def run(job: Job) -> Training:
+        from atc_core.training.run import train
+
+        job.report(training := Training())
+        training.folder = train(
+            current_pool(desk).pool, desk.scheme, options, folder, job.cancel, training.note
+        )
+        model_shelf.add(desk, Choice("model", str(training.folder)))
+        return training
+
+    return jobs.start(("train", desk.workspace), run, again=True)
+
+
+def training_set(desk: Desk, options: TrainingOptions) -> bytes:
+    from atc_core.training.chats import chat_jsonl
+
+    return chat_jsonl(current_pool(desk).pool, desk.scheme, options)

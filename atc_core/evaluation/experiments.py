@@ -1,0 +1,150 @@
+"""Running a model over labelled documents, in a way that cannot flatter it."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from time import perf_counter
+
+from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents.ballots import Usage
+from atc_core.documents.document import Document, Example, Range
+from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.settings import Keys, RunSettings
+from atc_core.documents.wording import counted
+from atc_core.errors import AtcError, Cancelled
+from atc_core.evaluation.records import Evaluation, Outcome, Recipe, ScoredDocument
+from atc_core.models import kind_of
+from atc_core.models.record import read_record
+from atc_core.models.span_finder import find_spans
+from atc_core.prompting.prompts import template_folder
+from atc_core.selection.pool import Pool, fold_of
+from atc_core.voting import Ensemble, Result
+
+# So many documents with no vote at the start mean that the model is not working at all.
+_PATIENCE = 3
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """With `cross_validated`, each fifth of the documents is predicted from the others and from the pool."""
+
+    documents: Sequence[AnnotatedText]
+    pool: Pool
+    scheme: LabelScheme
+    cross_validated: bool = False
+    find_spans: bool = False
+    keys: Keys = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def gold(self) -> list[Example]:
+        """The documents whose every label is independent of a model's suggestions."""
+        independent = (d for d in self.documents if all(component.independent for component in d.components))
+        return [example for document in independent if (example := document.as_example())]
+
+    @cached_property
+    def _all_examples(self) -> Pool:
+        return Pool([*self.pool.examples, *self.gold]) if self.cross_validated else self.pool
+
+    def ensemble(self, settings: RunSettings, document: Document | None = None) -> Ensemble:
+        pool = self._all_examples
+        return Ensemble(
+            pool.training_set_for(document) if document and self.cross_validated else pool,
+            self.scheme,
+            settings,
+            self.keys,
+        )
+
+    def recipe(self, settings: RunSettings) -> Recipe:
+        """Refuses what could not be scored fairly."""
+        if not self.gold:
+            raise AtcError(
+                "There is nothing to score: no document has labels that are all imported or chosen blind."
+            )
+        ensemble = self.ensemble(settings)
+        if ensemble.kind.by_hand:
+            raise AtcError("A model that needs its replies pasted cannot be evaluated. Choose another.")
+        if seen := [example.name for example in self.gold if ensemble.has_seen(example.document)]:
+            raise AtcError(
+                f"The model was trained on {counted(len(seen), 'document')} of this set, such as {seen[0]}, "
+                "so its score would mean nothing. Score it on documents that it has not seen."
+            )
+        return Recipe(
+            settings=settings,
+            scheme=self.scheme,
+            cross_validated=self.cross_validated,
+            find_spans=self.find_spans,
+            test_set=tuple((example.name, example.key) for example in self.gold),
+            pool=tuple((example.name, example.key) for example in self.pool.examples),
+            sources=_sources(settings),
+            version=version("atc-assist"),
+        )
+
+    def run(
+        self,
+        settings: RunSettings,
+        cancel: threading.Event | None = None,
+        on_document: Callable[[int], object] = lambda done: None,
+    ) -> Evaluation:
+        recipe, cancel, started = self.recipe(settings), cancel or threading.Event(), perf_counter()
+        scored: dict[int, ScoredDocument] = {}
+        usage, reasons, answered = Usage(), dict[str, None](), False
+        # Fold by fold, so that each fitted model is needed once.
+        for index, example in sorted(enumerate(self.gold), key=lambda pair: fold_of(pair[1].document)):
+            if cancel.is_set():
+                raise Cancelled
+            ensemble, document = self.ensemble(settings, example.document), example.document
+            if self.find_spans:
+                document = replace(
+                    document, spans=find_spans(document.text, ensemble.pool, self.scheme, cancel)
+                )
+            result = ensemble.vote(document, cancel)
+            scored[index] = scored_document(example, result)
+            usage += Usage.of(result.ballots)
+            reasons |= dict.fromkeys(result.reasons)
+            answered = answered or bool(result.by_span)
+            if ensemble.kind.reads == "prompt" and reasons and not answered and len(scored) == _PATIENCE:
+                raise AtcError(
+                    f"Stopped, since {_PATIENCE} documents in a row got no votes. {next(iter(reasons))}"
+                )
+            on_document(len(scored))
+        return Evaluation(
+            recipe=recipe,
+            documents=tuple(scored[index] for index in sorted(scored)),
+            left_out=len(self.documents) - len(self.gold),
+            usage=usage,
+            seconds=perf_counter() - started,
+            finished=datetime.now(UTC),
+            reasons=tuple(reasons)[:5],
+        )
+
+
+def scored_document(example: Example, result: Result) -> ScoredDocument:
+    """Pairs each gold span with the voted span that has the same edges."""
+    text = example.document.text
+    voted: dict[Range, list[Outcome]] = defaultdict(list)
+    for span, found in zip(result.spans, result.suggestions, strict=True):
+        predicted, confidence = (found.label, found.confidence) if found else (None, 0)
+        voted[span.extent].append(
+            Outcome(text=span.text_in(text), gold=None, predicted=predicted, confidence=confidence)
+        )
+    outcomes = [
+        voted[span.extent].pop(0).model_copy(update={"gold": label})
+        if voted[span.extent]
+        else Outcome(text=span.text_in(text), gold=label, predicted=None)
+        for span, label in zip(example.document.spans, example.labels, strict=True)
+    ]
+    spurious = [outcome for others in voted.values() for outcome in others if outcome.predicted]
+    return ScoredDocument(name=example.name, key=example.key, outcomes=(*outcomes, *spurious))
+
+
+def _sources(settings: RunSettings) -> dict[str, str]:
+    kind = kind_of(settings.model)
+    if kind.trained:
+        return read_record(Path(settings.model).expanduser()).checksums
+    templates = sorted(template_folder().glob("*.j2")) if kind.reads == "prompt" else []
+    return {path.name: path.read_text("utf-8-sig", errors="replace") for path in templates}

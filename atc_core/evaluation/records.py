@@ -1,0 +1,64 @@
+"""One evaluation as it is stored: what came out, and everything needed to repeat it."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, ConfigDict
+
+from atc_core.documents.ballots import Usage
+from atc_core.documents.document import digest
+from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.settings import RunSettings
+
+
+class _Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Outcome(_Frozen):
+    """One component. `gold` is None for a spurious span, and `predicted` for a missed one or no vote."""
+
+    text: str
+    gold: str | None
+    predicted: str | None
+    confidence: float = 0
+
+
+class ScoredDocument(_Frozen):
+    name: str
+    # Changes with its text, spans or labels.
+    key: str
+    outcomes: tuple[Outcome, ...]
+
+
+class Recipe(_Frozen):
+    """Equal recipes give equal results, as far as the model is deterministic."""
+
+    settings: RunSettings
+    scheme: LabelScheme
+    cross_validated: bool
+    find_spans: bool
+    # The name and key of each document.
+    test_set: tuple[tuple[str, str], ...]
+    pool: tuple[tuple[str, str], ...]
+    # The user's own prompt templates, and the files of a trained model.
+    sources: dict[str, str]
+    version: str
+
+    @property
+    def key(self) -> str:
+        return digest(self.model_dump(mode="json"))
+
+
+class Evaluation(_Frozen):
+    recipe: Recipe
+    documents: tuple[ScoredDocument, ...]
+    left_out: int
+    usage: Usage
+    seconds: float
+    finished: datetime
+    # Why rounds abstained.
+    reasons: tuple[str, ...] = ()
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        return [outcome for document in self.documents for outcome in document.outcomes]

@@ -1,0 +1,123 @@
+"""Runs side by side with the published figures, as rows, CSV and Markdown."""
+
+import csv
+import io
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import cache
+from typing import Any
+
+from atc_core.documents.document import one_line
+from atc_core.documents.presets import presets
+from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.settings import RunSettings
+from atc_core.evaluation.confidence import judge_confidence
+from atc_core.evaluation.intervals import macro_f1_interval
+from atc_core.evaluation.records import Evaluation
+from atc_core.evaluation.scores import score, score_spans
+from atc_core.formats.component_table import as_text
+from atc_core.models import kind_of
+from atc_core.paths import ASSETS
+
+Row = dict[str, Any]
+
+
+@cache
+def published(scheme: LabelScheme) -> list[Row]:
+    rows: list[Row] = tomllib.loads((ASSETS / "published.toml").read_text("utf-8")).get(scheme.samples, [])
+    return rows
+
+
+def describe_settings(settings: RunSettings) -> str:
+    """Those that the model reads; beyond the selector, k, n and seed, only if they are not the default."""
+    defaults, read = RunSettings().model_dump(), kind_of(settings.model).settings_read(settings)
+    return ", ".join(
+        f"{name}={value}"
+        for name, value in read.items()
+        if name != "model" and (name in ("selector", "k", "n", "seed") or value != defaults[name])
+    )
+
+
+def summary(run: Evaluation) -> Row:
+    """Every figure of one run."""
+    scheme, outcomes = run.recipe.scheme, run.outcomes
+    figures = asdict(score(outcomes, scheme)) | {"macro_f1_interval": macro_f1_interval(run)}
+    if run.recipe.find_spans:
+        figures |= asdict(score_spans(outcomes, scheme))
+    else:
+        confidence = judge_confidence(outcomes, scheme)
+        figures["calibration_error"] = confidence.calibration_error
+        figures["errors_in_least_sure_percent"] = {
+            share: confidence.errors_found[share] for share in range(10, 60, 10)
+        }
+    facts = {"documents": len(run.documents), "left_out": run.left_out, "seconds": run.seconds}
+    return figures | facts | {"usage": asdict(run.usage), "settings": run.recipe.settings.model_dump()}
+
+
+def run_row(run: Evaluation) -> Row:
+    recipe, figures = run.recipe, summary(run)
+    preset = next(
+        (name for name, row in presets().items() if row.applied_to(recipe.settings) == recipe.settings), None
+    )
+    theirs = [
+        f"{row['macro_f1']:.3f} ({row['model']})"
+        for row in published(recipe.scheme)
+        if preset and row.get("preset") == preset
+    ]
+    task = [
+        f"{figures['documents']} documents",
+        "5-fold" * recipe.cross_validated,
+        "plain text" * recipe.find_spans,
+    ]
+    return {
+        "Model": recipe.settings.model,
+        "Settings": describe_settings(recipe.settings),
+        "Scored on": ", ".join(filter(None, task)),
+        "Macro-F1": round(figures["macro_f1"], 3),
+        "95% interval": "{:.3f}–{:.3f}".format(*figures["macro_f1_interval"]),
+        **{name: round(label["f1"], 3) for name, label in figures["labels"].items()},
+        "Accuracy": round(figures["accuracy"], 3),
+        "Tokens": run.usage.prompt_tokens + run.usage.reply_tokens,
+        "Seconds": round(run.seconds, 1),
+        "Published for this setting": "; ".join(theirs),
+    }
+
+
+def published_rows(scheme: LabelScheme) -> list[Row]:
+    return [
+        {
+            "Model": f"Published: {row['model']}",
+            "Settings": presets()[row["preset"]].title if "preset" in row else row["settings"],
+            "Scored on": row["test_set"],
+            "Macro-F1": row["macro_f1"],
+            **row.get("labels", {}),
+        }
+        for row in published(scheme)
+    ]
+
+
+def _cells(rows: Sequence[Row]) -> list[list[Any]]:
+    columns = [
+        name
+        for name in dict.fromkeys(name for row in rows for name in row)
+        if any(row.get(name, "") != "" for row in rows)
+    ]
+    return [columns, *([row.get(name, "") for name in columns] for row in rows)]
+
+
+def as_csv(rows: Sequence[Row]) -> bytes:
+    table = io.StringIO()
+    csv.writer(table).writerows(
+        [as_text(cell) if isinstance(cell, str) else cell for cell in row] for row in _cells(rows)
+    )
+    return table.getvalue().encode("utf-8-sig")
+
+
+def as_markdown(rows: Sequence[Row]) -> str:
+    def cell(value: object) -> str:
+        return re.sub(r"([\\|<>\[\]*_`&~$])", r"\\\1", one_line(str(value)))
+
+    header, *body = ([cell(value) for value in row] for row in _cells(rows))
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *body))

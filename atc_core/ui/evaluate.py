@@ -1,0 +1,158 @@
+"""The Evaluate page: choosing what to run, and the table of runs."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from atc_core.actions import evaluating, model_shelf
+from atc_core.actions.desk import Desk
+from atc_core.documents.settings import MAX_DEMONSTRATIONS, MAX_ROUNDS, RunSettings
+from atc_core.documents.wording import counted
+from atc_core.errors import AtcError
+from atc_core.evaluation import grids, tables
+from atc_core.evaluation.experiments import Experiment
+from atc_core.evaluation.intervals import compare
+from atc_core.evaluation.records import Evaluation
+from atc_core.models import kind_of
+from atc_core.selection.selectors import SELECTORS, embeds_remotely
+from atc_core.ui import mailbox, sidebar
+from atc_core.ui.api_keys import typed_keys
+from atc_core.ui.text import errors_as_messages, say
+from atc_core.ui.watching import documents_done, watch
+from atc_core.workspace.evaluations import StoredEvaluations
+
+_SETS = {
+    False: "The documents to annotate, learning from the pool",
+    True: "All my labelled documents, by cross-validation",
+}
+_AS_SET, _GRID, _PAPER = "As in the sidebar", "A grid", "A paper’s table"
+
+
+def render(desk: Desk) -> None:
+    mailbox.deliver_waiting_edits(desk)
+    sidebar.model_settings(desk)
+    st.title("Evaluate")
+    job = evaluating.find_evaluation(desk)
+    if job and job.running:
+        st.write("You can go on annotating meanwhile. If you stop, the same run resumes where it was.")
+        watch(job, documents_done)
+    else:
+        with errors_as_messages():
+            _choose(desk)
+        if job and job.error:
+            say("warning", job.error)
+    _runs(desk, evaluating.stored_evaluations(desk))
+
+
+def _choose(desk: Desk) -> None:
+    left, right = st.columns([3, 2])
+    cross_validated = left.radio("Score on", _SETS, format_func=_SETS.__getitem__)
+    find_spans = left.checkbox("Start from plain text, and score the spans too")
+    base = desk.settings()
+    how = right.radio("Model and settings", [_AS_SET, _GRID, _PAPER])
+    grid = [base] if how == _AS_SET else grids.distinct(_grid(desk, base) if how == _GRID else _paper(base))
+    if st.button(f"Run {counted(len(grid), 'evaluation')}", type="primary", disabled=not grid):
+        with st.spinner("Reading the documents"):
+            experiment = evaluating.experiment_on(desk, cross_validated, find_spans, dict(typed_keys()))
+        if any(
+            kind_of(s.model).remote or (kind_of(s.model).reads != "pool" and embeds_remotely(s)) for s in grid
+        ):
+            _confirm_sending(desk, experiment, grid)
+        else:
+            evaluating.start_evaluation(desk, experiment, grid)
+            st.rerun()
+
+
+def _grid(desk: Desk, base: RunSettings) -> list[RunSettings]:
+    models = {
+        str(choice.identity): choice
+        for choice in model_shelf.choices(desk, "model")
+        if choice.ready and not kind_of(choice.name).by_hand
+    }
+    left, right = st.columns(2)
+    current = {str(model_shelf.chosen(desk, base, "model").identity)} & models.keys()
+    chosen = left.multiselect("Models", models, list(current), format_func=lambda key: models[key].title)
+    values: dict[str, Sequence[object]] = {
+        "selector": right.multiselect(
+            "Selectors", SELECTORS, base.selector, format_func=lambda name: SELECTORS[name].title
+        )
+    }
+    k, n, seeds = st.columns(3)
+    values["k"] = k.multiselect("Values of k", range(MAX_DEMONSTRATIONS + 1), [base.k])
+    values["n"] = n.multiselect("Values of n", range(1, MAX_ROUNDS + 1), [base.n])
+    values["seed"] = range(base.seed, base.seed + seeds.number_input("Seeds", 1, 10))
+    return [settings for key in chosen for settings in grids.varied(models[key].applied_to(base), values)]
+
+
+def _paper(base: RunSettings) -> list[RunSettings]:
+    paper = st.radio("The in-context rows of the paper on", ["essays", "abstracts"], horizontal=True)
+    if kind_of(base.model).reads != "prompt":
+        st.caption(
+            "The rows differ in their prompts, which this model does not read. Choose an LLM to run them all."
+        )
+    return grids.paper_rows(base, paper)
+
+
+@st.dialog("Send the documents?")
+def _confirm_sending(desk: Desk, experiment: Experiment, grid: list[RunSettings]) -> None:
+    with errors_as_messages():
+        for name, server in dict.fromkeys((s.model, s.server) for s in grid if kind_of(s.model).remote):
+            its = [settings for settings in grid if (settings.model, settings.server) == (name, server)]
+            model, usage = model_shelf.chosen(desk, its[0], "model"), evaluating.remote_usage(experiment, its)
+            say(
+                "warning",
+                f"This sends them, with examples, to {model.title}: about {usage.describe(model.price)}.",
+            )
+        if any(map(embeds_remotely, grid)):
+            st.warning("This sends their titles or texts, and the pool’s, to the embedding server.")
+        if st.button("Start", type="primary"):
+            evaluating.start_evaluation(desk, experiment, grid)
+            st.rerun()
+
+
+def _runs(desk: Desk, stored: StoredEvaluations) -> None:
+    st.subheader("Runs")
+    rows = stored.rows()
+    if not rows:
+        st.info(
+            "No runs yet. Only imported and blind labels are scored: a suggestion on screen sways the others."
+        )
+        return
+    ids, published = list(rows), tables.published_rows(desk.scheme)
+    table = st.dataframe(
+        list(rows.values()),
+        column_config={"Macro-F1": st.column_config.NumberColumn(format="%.3f")},
+        on_select="rerun",
+        key=f"runs {hash(tuple(ids))}",
+        height=min(320, 38 + 35 * len(ids)),
+    )
+    ticked = [ids[row] for row in table["selection"]["rows"]]
+    everything = [*rows.values(), *published]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button("CSV", tables.as_csv(everything), "runs.csv", on_click="ignore")
+        st.download_button("Markdown", tables.as_markdown(everything), "runs.md", on_click="ignore")
+        st.button("Delete ticked", on_click=stored.delete, args=[ticked], disabled=not ticked)
+        st.caption("Tick one run to see it in full, or two to compare them.")
+    if published:
+        with st.expander("Published figures. They compare only with a run on the same test set."):
+            st.dataframe(published)
+    runs = [run for run in map(stored.load, sorted(ticked)[:2] or ids[:1]) if run]
+    if len(runs) == 2:
+        _comparison(*runs)
+    elif runs:
+        from atc_core.ui.run_details import show_run
+
+        show_run(runs[0])
+
+
+def _comparison(earlier: Evaluation, later: Evaluation) -> None:
+    try:
+        found = compare(earlier, later)
+    except AtcError as error:
+        say("warning", str(error))
+        return
+    first, second = (
+        f"{run.recipe.settings.model} ({tables.describe_settings(run.recipe.settings)})"
+        for run in (earlier, later)
+    )
+    say("info", f"{second} against {first}:\n{found}")
