@@ -8,13 +8,14 @@ from functools import cached_property
 from pathlib import Path
 
 from atc_core.documents.ballots import Ballot, Suggestion, Vote
-from atc_core.documents.document import Document, Span
+from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import Keys, RunSettings
 from atc_core.errors import AtcError, Cancelled
 from atc_core.models import create_model, kind_of
 from atc_core.models.base import Task
 from atc_core.models.record import Record, read_record
+from atc_core.prompting.prompts import Prompt, build_prompts
 from atc_core.selection.pool import Pool
 from atc_core.selection.rounds import Neighbour, Round, draw_rounds, find_neighbours, selector_named
 from atc_core.selection.selectors import Query
@@ -138,8 +139,35 @@ class Ensemble:
     ) -> Result:
         if not document.spans:
             return Result((), ())
+        return self.run(*self.plan(document), cancel, on_progress)
+
+    def plan_by_hand(self, document: Document, rounds: Sequence[Sequence[Example]]) -> tuple[Task, Result]:
+        """Rounds with just these demonstrations."""
+        planned = tuple(
+            Round(
+                number,
+                tuple(Neighbour(rank, e, 0) for rank, e in enumerate(Pool.admitted(examples, document), 1)),
+            )
+            for number, examples in enumerate(rounds, 1)
+        )
+        task = Task(document, self.pool.without(document), planned)
+        return task, _empty_result(task, [], "")
+
+    def prompts(self, task: Task) -> list[list[Prompt]]:
+        """For each round, what an LLM gets."""
+        counts = task.pool.label_counts
+        return [
+            build_prompts(task.document, r.examples, counts, self.scheme, self.settings) for r in task.rounds
+        ]
+
+    def run(
+        self,
+        task: Task,
+        result: Result,
+        cancel: threading.Event | None = None,
+        on_progress: Callable[[Result], None] = lambda _: None,
+    ) -> Result:
         cancel = cancel or threading.Event()
-        task, result = self.plan(document)
         on_progress(result)
         for ballot in self.model.vote(task, cancel):
             result = result.with_ballot(ballot)

@@ -13,7 +13,7 @@ from atc_core.actions.desk import Desk
 from atc_core.clients import hub
 from atc_core.clients.openai_server import address_of
 from atc_core.documents.ballots import Price
-from atc_core.documents.document import Document, Span
+from atc_core.documents.document import Document, Span, digest
 from atc_core.documents.settings import Keys, RunSettings
 from atc_core.errors import AtcError
 from atc_core.models import MODELS, kind_of
@@ -34,6 +34,11 @@ class Choice:
     @property
     def identity(self) -> tuple[str, str, str]:
         return self.role, self.name, self.server
+
+    @property
+    def token(self) -> str:
+        """A name that is safe in a link: it shows no path or address."""
+        return self.name if self.name in MODELS else digest(self.identity)[:10]
 
     @property
     def remote(self) -> bool:

@@ -48,13 +48,14 @@ def pool_of(documents: Iterable[AnnotatedText]) -> Pool:
     return Pool(example for document in documents if (example := document.as_example()))
 
 
-def with_found_spans(annotated: AnnotatedText, ensemble: Ensemble) -> AnnotatedText:
-    """The text with the spans that the pool teaches, in place of any components that it had."""
+def with_spans(annotated: AnnotatedText, ensemble: Ensemble) -> AnnotatedText:
+    """A text with no components gets the spans that the pool teaches."""
+    if annotated.components:
+        return annotated
     if not ensemble.pool.without(annotated.document):
         raise AtcError(f"{annotated.name} has no components, and the pool has nothing to learn them from.")
     spans = find_spans(annotated.text, ensemble.pool, ensemble.scheme, threading.Event())
-    bare = AnnotatedText(annotated.name, annotated.text) if annotated.components else annotated
-    return Draft(bare, ensemble.scheme, afresh=True, proposed=spans).with_suggestions({})
+    return Draft(annotated, ensemble.scheme, afresh=True, proposed=spans).with_suggestions({})
 
 
 def predict(documents: Iterable[AnnotatedText], ensemble: Ensemble) -> Iterator[Prediction]:

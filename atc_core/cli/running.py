@@ -8,7 +8,7 @@ import rich.console
 import rich.progress
 
 from atc_core.actions.estimating import estimate
-from atc_core.actions.predicting import Prediction, pool_of, predict, with_found_spans
+from atc_core.actions.predicting import Prediction, pool_of, predict, with_spans
 from atc_core.actions.samples import sample_examples
 from atc_core.cli.console import Console
 from atc_core.documents.annotations import AnnotatedText
@@ -59,7 +59,7 @@ def find_missing_spans(
     console: Console, documents: Sequence[AnnotatedText], ensemble: Ensemble
 ) -> list[AnnotatedText]:
     return [
-        annotated if annotated.components else with_found_spans(annotated, ensemble)
+        with_spans(annotated, ensemble)
         for annotated in console.track(documents, len(documents), "Finding spans")
     ]
 

@@ -31,3 +31,5 @@ class RunSettings(BaseModel):
     essay: bool = True
     fts: bool = False
     one_by_one: bool = False
+    # In place of the instructions that the template would give.
+    instructions: str = Field(default="", max_length=4000)

@@ -84,7 +84,9 @@ def build_prompts(
 
     total = label_counts.total()
     shares = {name: round(100 * label_counts[name] / total) for name in scheme.names} if total else {}
-    instructions = render("instructions", shares=shares, has_examples=bool(demonstrations))
+    instructions = settings.instructions or render(
+        "instructions", shares=shares, has_examples=bool(demonstrations)
+    )
     examples = tuple(render("example", body=show(e.document, e.labels)) for e in demonstrations)
     body = show(document, None)
     indices = tuple(range(len(document.spans)))

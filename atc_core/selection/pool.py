@@ -37,6 +37,11 @@ class Pool:
             return self
         return Pool(e for e in self.examples if e.document.fingerprint != document.fingerprint)
 
+    @staticmethod
+    def admitted(examples: Iterable[Example], document: Document) -> list[Example]:
+        """The same rule for demonstrations that were chosen by hand, in their order."""
+        return [example for example in examples if example.document.fingerprint != document.fingerprint]
+
     def training_set_for(self, document: Document) -> "Pool":
         """Leaves out the whole fold of a document that is in the pool, so that five fits serve them all."""
         if document.fingerprint not in self._fingerprints:

@@ -11,7 +11,7 @@ from atc_core.actions.desk import Desk
 from atc_core.paths import APP_FOLDER, ASSETS, home
 from atc_core.ui.text import errors_as_messages
 
-PAGES = ("Annotate", "Documents", "Export", "Audit", "Evaluate", "Train", "Models", "Projects")
+PAGES = ("Annotate", "Documents", "Export", "Audit", "Learn", "Evaluate", "Train", "Models", "Projects")
 
 _navigated = ContextVar("navigated", default=False)
 
@@ -23,7 +23,8 @@ def page(title: str) -> "st.Page":
 @cache
 def _styles() -> str:
     return "".join(
-        (ASSETS / name).read_text(encoding="utf-8") for name in ("page.css", "tables.css", "highlights.css")
+        (ASSETS / name).read_text(encoding="utf-8")
+        for name in ("page.css", "tables.css", "lesson.css", "highlights.css")
     )
 
 

@@ -8,16 +8,20 @@ from atc_core.actions.jobs import Job
 from atc_core.documents.wording import counted
 
 
-@st.fragment(run_every=0.7)
+@st.fragment(run_every=0.5)
 def watch(
-    job: Job, describe: Callable[[Job], tuple[float, str]], draw: Callable[[Job], None] | None = None
+    job: Job,
+    describe: Callable[[Job], tuple[float, str]],
+    draw: Callable[[Job], None] | None = None,
+    stoppable: bool = True,
 ) -> None:
     """`describe` gives the share done and a caption. The page reruns when the job ends."""
     if not job.running:
         st.rerun()
     share, caption = describe(job)
     st.progress(min(share, 1.0), "Stopping…" if job.cancel.is_set() else caption)
-    st.button("Stop", key=f"stop {hash(job.key)}", on_click=job.cancel.set)
+    if stoppable:
+        st.button("Stop", key=f"stop {hash(job.key)}", on_click=job.cancel.set)
     if draw:
         draw(job)
 

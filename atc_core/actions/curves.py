@@ -1,0 +1,100 @@
+"""How the score moves with k, n and the selector, over several documents and seeds."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean, stdev
+from typing import Literal
+
+from atc_core.actions.estimating import estimate
+from atc_core.actions.teaching import Walk
+from atc_core.documents.ballots import Usage
+from atc_core.errors import AtcError, Cancelled
+from atc_core.evaluation.experiments import scored_document
+from atc_core.evaluation.scores import score
+
+Axis = Literal["k", "n", "selector"]
+
+K_VALUES = (1, 2, 3, 5, 8)
+N_VALUES = (1, 3, 5)
+
+
+@dataclass(frozen=True)
+class Point:
+    """One macro-F1 for each seed so far. `tokens` is what an LLM would read for one document."""
+
+    scores: tuple[float, ...] = ()
+    tokens: int = 0
+
+    @property
+    def mean(self) -> float:
+        return fmean(self.scores)
+
+    @property
+    def margin(self) -> float:
+        """Half of the mean's 95% interval."""
+        from scipy.special import stdtrit
+
+        seeds = len(self.scores)
+        return float(stdtrit(seeds - 1, 0.975) * stdev(self.scores) / seeds**0.5) if seeds > 1 else 0
+
+
+@dataclass(frozen=True)
+class Curves:
+    done: int = 0
+    total: int = 0
+    points: dict[tuple[Axis, int | str], Point] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Study:
+    """Along k and by selector there is one round; along n, the walk's own k."""
+
+    walk: Walk
+    selectors: tuple[str, ...]
+    documents: int
+    seeds: int
+
+    def _runs(self) -> Iterator[tuple[Axis, Sequence[int | str], Walk]]:
+        """Seed by seed, so that every point appears early and then settles."""
+        for seed in range(self.walk.settings.seed, self.walk.settings.seed + self.seeds):
+            walk = self.walk.but(seed=seed, n=1)
+            yield from (("k", [k], walk.but(k=k)) for k in K_VALUES)
+            yield "n", N_VALUES, walk.but(n=max(N_VALUES))
+            yield from (("selector", [name], walk.but(selector=name)) for name in self.selectors)
+
+    def usage(self) -> Usage:
+        documents = [example.document for example in self.walk.corpus.texts[: self.documents]]
+        return sum((estimate(documents, walk.ensemble) for _, _, walk in self._runs()), Usage())
+
+    def run(self, cancel: threading.Event, report: Callable[[Curves], None]) -> Curves:
+        runs = list(self._runs())
+        curves = Curves(total=len(runs))
+        voted = {}
+        for axis, values, base in runs:
+            walks = [replace(base, example=example) for example in base.corpus.texts[: self.documents]]
+            if base not in voted:
+                voted[base] = [walk.ensemble.run(*walk.plan, cancel) for walk in walks]
+            if cancel.is_set():
+                raise Cancelled
+            if base.settings.k and not any(result.by_span for result in voted[base]):
+                raise AtcError(" ".join(voted[base][0].reasons[:1]))
+            points = dict(curves.points)
+            for value in values:
+                # Fewer votes are the first rounds of the longest run.
+                rounds = int(value) if axis == "n" else 1
+                results = [replace(result, ballots=result.ballots[:rounds]) for result in voted[base]]
+                outcomes = [
+                    o
+                    for w, r in zip(walks, results, strict=True)
+                    for o in scored_document(w.example, r).outcomes
+                ]
+                earlier = points.get((axis, value), Point())
+                tokens = earlier.tokens or round(
+                    fmean(w.usage.prompt_tokens / len(w.prompts) for w in walks) * rounds
+                )
+                points[axis, value] = Point(
+                    (*earlier.scores, score(outcomes, base.corpus.scheme).macro_f1), tokens
+                )
+            report(curves := Curves(curves.done + 1, curves.total, points))
+        return curves

@@ -1,0 +1,149 @@
+"""ATC Assist from Python. See docs/python.md."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from atc_core.actions import predicting
+from atc_core.actions.samples import sample_documents
+from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents.ballots import Ballot, Suggestion
+from atc_core.documents.scheme import LabelScheme, load_scheme
+from atc_core.documents.settings import RunSettings as Settings
+from atc_core.errors import AtcError
+from atc_core.evaluation.experiments import Experiment
+from atc_core.evaluation.tables import summary
+from atc_core.formats.component_table import component_rows
+from atc_core.formats.reading import read_paths
+from atc_core.formats.writing import format_named, write_to
+from atc_core.voting import Ensemble
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = [
+    "AnnotatedText",
+    "AtcError",
+    "Explanation",
+    "Settings",
+    "evaluate",
+    "explain",
+    "predict",
+    "read",
+    "samples",
+    "to_table",
+    "write",
+]
+
+Documents = Sequence[AnnotatedText]
+Location = str | PathLike[str]
+# `essays`, `abstracts`, or the path of a TOML file or an annotation.conf.
+Scheme = str | PathLike[str]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`neighbours` are names with similarities, the nearest first; each round lists its examples' ranks."""
+
+    neighbours: list[tuple[str, float]]
+    rounds: list[tuple[int, ...]]
+    prompts: list[str]
+    ballots: list[Ballot]
+    suggestions: list[Suggestion | None]
+
+
+def read(*paths: Location, scheme: Scheme = "essays", skip_broken: bool = False) -> list[AnnotatedText]:
+    """Files, folders or zips. A broken file raises AtcError or, with `skip_broken`, gives a warning."""
+    reading = read_paths(map(Path, paths), _scheme(scheme))
+    if reading.refusals and not skip_broken:
+        raise AtcError("\n".join(reading.refusals))
+    for message in (*reading.refusals, *reading.notices):
+        warnings.warn(message, stacklevel=2)
+    if not reading.documents:
+        raise AtcError(f"No document could be read from {', '.join(map(str, paths))}.")
+    return reading.documents
+
+
+def samples(part: Literal["pool", "practice"] = "pool", *, scheme: Scheme = "essays") -> list[AnnotatedText]:
+    """The model-written, model-labelled documents that ship with a scheme."""
+    return list(sample_documents(_scheme(scheme), part))
+
+
+def predict(
+    documents: Documents,
+    pool: Documents | None = None,
+    settings: Settings | None = None,
+    *,
+    scheme: Scheme = "essays",
+) -> list[AnnotatedText]:
+    """Copies with the model's labels; a plain text gets spans too. A component with no usable vote raises."""
+    ensemble = _ensemble(pool, settings, scheme)
+    labelled = []
+    for prediction in predicting.predict(
+        (predicting.with_spans(each, ensemble) for each in documents), ensemble
+    ):
+        if prediction.failure:
+            raise AtcError(prediction.failure)
+        labelled.append(prediction.labelled)
+    return labelled
+
+
+def explain(
+    document: AnnotatedText,
+    pool: Documents | None = None,
+    settings: Settings | None = None,
+    *,
+    scheme: Scheme = "essays",
+) -> Explanation:
+    """Each step of the in-context method. The default model here is `few-shot`."""
+    ensemble = _ensemble(pool, settings or Settings(model="few-shot"), scheme)
+    if ensemble.kind.reads == "pool":
+        raise AtcError("That model reads no demonstrations, so there is nothing to explain. Try few-shot.")
+    task, empty = ensemble.plan(predicting.with_spans(document, ensemble).document)
+    result = ensemble.run(task, empty)
+    return Explanation(
+        neighbours=[(neighbour.name, neighbour.similarity) for neighbour in result.neighbours],
+        rounds=list(result.rounds),
+        prompts=[prompt.text for prompts in ensemble.prompts(task) for prompt in prompts],
+        ballots=list(result.ballots),
+        suggestions=list(result.suggestions),
+    )
+
+
+def evaluate(
+    documents: Documents,
+    pool: Documents | None = None,
+    settings: Settings | None = None,
+    *,
+    scheme: Scheme = "essays",
+) -> dict[str, Any]:
+    """The figures of `atc evaluate --json`."""
+    ensemble = _ensemble(pool, settings, scheme)
+    return summary(Experiment(documents, ensemble.pool, ensemble.scheme).run(ensemble.settings))
+
+
+def to_table(documents: Documents, *, scheme: Scheme = "essays") -> "pd.DataFrame":
+    """One component a row, with the columns of the CSV export."""
+    import pandas as pd
+
+    header, *rows = component_rows(documents, _scheme(scheme))
+    return pd.DataFrame(rows, columns=header)
+
+
+def write(
+    documents: Documents, path: Location, format: str, *, scheme: Scheme = "essays", overwrite: bool = False
+) -> Path:
+    """In any format of `atc convert`. Returns where it wrote."""
+    return write_to(Path(path), documents, format_named(format), _scheme(scheme), overwrite)
+
+
+def _scheme(scheme: Scheme) -> LabelScheme:
+    return load_scheme(str(scheme))
+
+
+def _ensemble(pool: Documents | None, settings: Settings | None, scheme: Scheme) -> Ensemble:
+    examples = predicting.pool_of(samples(scheme=scheme) if pool is None else pool)
+    return Ensemble(examples, _scheme(scheme), settings or Settings())

@@ -1,0 +1,200 @@
+"""What every step shares: the chosen text, model and settings, and getting votes on them."""
+
+import secrets
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+
+import streamlit as st
+
+from atc_core.actions import jobs, model_shelf, teaching
+from atc_core.actions.desk import Desk
+from atc_core.actions.jobs import Job
+from atc_core.actions.model_shelf import Choice
+from atc_core.actions.teaching import Walk
+from atc_core.clients import hub
+from atc_core.documents.ballots import Usage
+from atc_core.documents.document import Example
+from atc_core.documents.layout import title_of
+from atc_core.documents.scheme import shipped_schemes
+from atc_core.documents.settings import RunSettings
+from atc_core.models import kind_of
+from atc_core.selection.selectors import SELECTORS
+from atc_core.ui.api_keys import key_field, typed_keys
+from atc_core.ui.learn.link import Link
+from atc_core.ui.text import say
+from atc_core.ui.watching import watch
+from atc_core.voting import Result
+
+MOST_EXAMPLES, MOST_ROUNDS = 10, 9
+STAND_IN = "The few-shot learner is a small stand-in for an LLM. It learns from each round’s examples alone."
+
+_EMBEDDER = Choice("embedder", RunSettings().embedder)
+# Choices that only make sense for one text.
+_OF_ONE_TEXT = ("examples", "instructions", "counted")
+
+
+class Classroom:
+    def __init__(self, desk: Desk) -> None:
+        self.desk, self.link = desk, Link()
+        self.has_embedder = hub.is_downloaded(_EMBEDDER.files)
+        link, offered = self.link, model_shelf.choices(desk, "model")
+        self.models = {c.token: c for c in offered if c.ready and not kind_of(c.name).by_hand}
+        in_context = [token for token, choice in self.models.items() if kind_of(choice.name).reads != "pool"]
+        corpora = {name: f"Sample {name}" for name in shipped_schemes()} | {"project": "This project’s pool"}
+        source = link.choose("corpus", list(corpora))
+        with st.sidebar:
+            st.selectbox(
+                "Texts",
+                corpora,
+                format_func=corpora.__getitem__,
+                **link.bind("corpus", ("essay", *_OF_ONE_TEXT)),
+            )
+        self.corpus = teaching.project_corpus(desk) if source == "project" else teaching.sample_corpus(source)
+        texts = {example.name: example for example in self.corpus.texts}
+        example, self.model = (
+            texts[link.choose("essay", list(texts))],
+            self.models[link.choose("model", in_context)],
+        )
+        settings = RunSettings(
+            selector=link.choose("selector", list(SELECTORS), "title" if self.has_embedder else "length"),
+            k=link.number("k", 1, MOST_EXAMPLES, 5),
+            n=link.number("n", 1, MOST_ROUNDS, 5),
+            seed=link.number("seed", 0, 9999, 0),
+            info=link.choose("info", [True, False]),
+            essay=link.choose("full", [True, False]),
+            fts=link.choose("fts", [False, True]),
+        )
+        self.walk = Walk(self.corpus, example, self.model.applied_to(settings), keys=dict(typed_keys()))
+        with st.sidebar:
+            st.selectbox(
+                self.corpus.scheme.noun.capitalize(),
+                texts,
+                format_func=lambda name: self.title(texts[name]),
+                **link.bind("essay", _OF_ONE_TEXT),
+            )
+            st.selectbox(
+                "Model", in_context, format_func=lambda token: self.models[token].title, **link.bind("model")
+            )
+            if self.model.remote:
+                key_field(self.model.server, "learn")
+            st.number_input("Seed", 0, 9999, **link.bind("seed"))
+            st.caption("This page’s address holds all of this. Copy it to give others the same view.")
+        if link.unknown("model") or link.unknown("essay"):
+            st.warning(
+                "That link names a model or a text that is not here, so this view differs from the sender’s."
+            )
+
+    @property
+    def has_llm(self) -> bool:
+        return self.walk.ensemble.kind.reads == "prompt"
+
+    def title(self, example: Example) -> str:
+        return title_of(example.document.text, self.corpus.scheme.first_line_is_title)[:80]
+
+    def choose_selector(self) -> None:
+        titles = {name: selector.title for name, selector in SELECTORS.items()}
+        st.segmented_control(
+            "Selector",
+            titles,
+            format_func=titles.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **self.link.bind("selector", ["examples"]),
+        )
+
+    def selector_is_ready(self, selector: str) -> bool:
+        """Otherwise it offers the download, which no link starts by itself."""
+        if self.has_embedder or not SELECTORS[selector].embeds:
+            return True
+        job = jobs.find(("download", _EMBEDDER.files))
+        st.write(
+            "This selector compares texts with a small embedding model, which has to be downloaded once."
+        )
+        if job and job.running:
+            watch(
+                job,
+                lambda running: (running.value[0] / running.value[1] if running.value else 0, "Downloading"),
+            )
+            return False
+        if job and job.error:
+            say("warning", job.error)
+        if st.button("Download it (90 MB)", type="primary"):
+            jobs.start(("download", _EMBEDDER.files), _download_embedder, again=True)
+            st.rerun()
+        return False
+
+    def votes(self, walk: Walk, place: str = "") -> Result | None:
+        """An LLM's come round by round, and a remote one's only after a click."""
+        if walk.ensemble.kind.reads != "prompt":
+            return _quick_votes(walk)
+        job = self.job(
+            walk,
+            lambda own: walk.ensemble.run(*walk.plan, own.cancel, own.report),
+            walk,
+            lambda: walk.usage,
+            place,
+        )
+        if job and job.running:
+            arrived = len(job.value.ballots) if job.value else 0
+            watch(job, lambda running: _rounds_in(running, arrived, len(walk.plan[0].rounds)))
+        result: Result | None = job.value if job else None
+        return result if result and result.ballots else None
+
+    def job(
+        self,
+        name: Hashable,
+        work: Callable[[Job], object],
+        walk: Walk,
+        usage: Callable[[], Usage],
+        place: str,
+        ask: bool = False,
+    ) -> Job | None:
+        """A job of this browser's own, so that stopping it stops nobody else's."""
+        state = st.session_state
+        key = "learn", state.setdefault("student", secrets.token_hex(8)), name
+        job, model = jobs.find(key), model_shelf.chosen(self.desk, walk.settings, "model")
+        if job and job.error:
+            say("warning", job.error)
+        if not (job or model.remote or ask):
+            # The one that this place waited for before is of no more use.
+            if (earlier := jobs.find(state.get(f"waiting {place}"))) and earlier.running:
+                jobs.forget(earlier.key)
+            state[f"waiting {place}"] = key
+            return jobs.start(key, work)
+        if not job or job.error or (isinstance(job.value, Result) and job.value.reasons and not job.running):
+            say("info", f"Asking {model.title} takes about {usage().describe(model.price)}.")
+            if st.button("Ask again" if job else "Ask the model", type="primary", key=f"ask {place}"):
+                jobs.start(key, work, again=True)
+                st.rerun()
+        return job
+
+    def offer_llms(self) -> None:
+        """One click switches to any LLM that has been set up."""
+        llms = {
+            token: choice for token, choice in self.models.items() if kind_of(choice.name).reads == "prompt"
+        }
+        if not self.has_llm:
+            st.caption(STAND_IN + ("" if llms else " The Models page adds a real one."))
+            for token, choice in llms.items():
+                # In a code span, a name is not read as Markdown.
+                st.button(
+                    f"Switch to `{choice.title.replace('`', '')}`",
+                    key=f"to {token}",
+                    on_click=self.link.go,
+                    args=["model", token],
+                )
+
+
+@lru_cache(maxsize=256)
+def _quick_votes(walk: Walk) -> Result:
+    return walk.ensemble.run(*walk.plan)
+
+
+def _rounds_in(job: Job, shown: int, rounds: int) -> tuple[float, str]:
+    if job.value and len(job.value.ballots) > shown:
+        st.rerun()
+    return shown / rounds, f"{shown} of {rounds} rounds are in"
+
+
+def _download_embedder(job: Job) -> None:
+    hub.download(_EMBEDDER.files, lambda done, total: job.report((done, total)), job.cancel)

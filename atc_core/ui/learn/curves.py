@@ -1,0 +1,94 @@
+"""Curves over a set of texts."""
+
+from dataclasses import replace
+from typing import get_args
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from atc_core.actions import jobs
+from atc_core.actions.curves import Axis, Curves, Point, Study
+from atc_core.actions.jobs import Job
+from atc_core.selection.selectors import SELECTORS
+from atc_core.ui.charts import BLUE, show_chart
+from atc_core.ui.learn.classroom import MOST_EXAMPLES, Classroom
+from atc_core.ui.learn.pictures import heading
+from atc_core.ui.text import say
+from atc_core.ui.watching import watch
+
+
+def show(room: Classroom) -> None:
+    link, corpus = room.link, room.corpus
+    documents = link.number("texts", 2, min(40, len(corpus.texts)), 12)
+    seeds = link.number("seeds", 2, 10, 5)
+    heading(
+        "Curves",
+        f"Macro-F1 over {documents} texts, with the 95% interval of its mean over {seeds} seeds. "
+        "Under each point stand the tokens that an LLM would read for one text.",
+    )
+    columns = st.columns(3)
+    columns[0].number_input("Texts to score", 2, min(40, len(corpus.texts)), **link.bind("texts"))
+    columns[1].number_input("Seeds", 2, 10, **link.bind("seeds"))
+    columns[2].number_input("k, along n and by selector", 1, MOST_EXAMPLES, **link.bind("k", ["examples"]))
+    selectors = tuple(
+        name for name, selector in SELECTORS.items() if room.has_embedder or not selector.embeds
+    )
+    # The text on screen plays no part, so a whole class can share one run.
+    study = Study(replace(room.walk, example=corpus.texts[0]).but(n=1), selectors, documents, seeds)
+
+    def work(job: Job) -> Curves:
+        return study.run(job.cancel, job.report)
+
+    job = (
+        room.job(study, work, study.walk, study.usage, "curves", ask=True)
+        if room.has_llm
+        else jobs.start(study, work)
+    )
+    if job and job.running:
+        watch(job, _progress, _draw, stoppable=room.has_llm)
+    elif job:
+        if job.error and not room.has_llm:
+            say("warning", job.error)
+        _draw(job)
+    room.offer_llms()
+
+
+def _progress(job: Job) -> tuple[float, str]:
+    curves: Curves = job.value or Curves(total=1)
+    return curves.done / curves.total, "Measuring"
+
+
+def _draw(job: Job) -> None:
+    if not job.value:
+        return
+    curves: Curves = job.value
+    edges = [point.mean + side * point.margin for point in curves.points.values() for side in (-1, 1)]
+    titles = {"k": "Examples, k (one round)", "n": "Votes, n", "selector": "Selector (one round)"}
+    for column, axis in zip(st.columns(3), get_args(Axis), strict=True):
+        points = {value: point for (its_axis, value), point in curves.points.items() if its_axis == axis}
+        trace = go.Scatter(
+            x=[f"{value}<br>{point.tokens / 1000:.1f}k" for value, point in points.items()],
+            y=[point.mean for point in points.values()],
+            error_y={"array": [point.margin for point in points.values()]},
+            mode="markers" if axis == "selector" else "lines+markers",
+            marker={"color": BLUE, "size": 12},
+        )
+        with column:
+            xaxis = {
+                "title": {"text": titles[axis], "font_size": 18},
+                "type": "category",
+                "tickfont_size": 17,
+                "tickangle": 0,
+            }
+            yaxis = {"range": [max(0, min(edges) - 0.03), min(1, max(edges) + 0.03)], "tickfont_size": 17}
+            show_chart(go.Figure(trace), 290, f"curve {axis}", xaxis=xaxis, yaxis=yaxis)
+            if not job.running and len(points) > 1:
+                st.write(_verdict(points))
+
+
+def _verdict(points: dict[int | str, Point]) -> str:
+    ranked = sorted(points, key=lambda value: points[value].mean)
+    worst, best = points[ranked[0]], points[ranked[-1]]
+    if best.mean - best.margin <= worst.mean + worst.margin:
+        return "No clear effect: the intervals overlap."
+    return f"{str(ranked[-1]).capitalize()} beats {ranked[0]} by {best.mean - worst.mean:.2f}."

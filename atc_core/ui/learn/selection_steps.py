@@ -1,0 +1,174 @@
+"""Steps 3 to 5: from the pool to the prompts."""
+
+from difflib import SequenceMatcher
+from html import escape
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from atc_core.documents.layout import title_of
+from atc_core.prompting.prompts import Prompt, estimate_tokens
+from atc_core.selection.embeddings import Embedder
+from atc_core.selection.maps import MAX_POINTS, project
+from atc_core.selection.selectors import SELECTORS
+from atc_core.ui.charts import BLUE, GREY, ORANGE, plain, show_chart
+from atc_core.ui.learn import pictures
+from atc_core.ui.learn.classroom import MOST_EXAMPLES, MOST_ROUNDS, Classroom
+from atc_core.ui.learn.pictures import clipped, heading
+
+
+def neighbours(room: Classroom) -> None:
+    walk, scheme = room.walk, room.corpus.scheme
+    settings, selector = walk.settings, SELECTORS[walk.settings.selector]
+    heading(
+        "Finding neighbours",
+        "Solved examples help, but only a few fit in a prompt. A selector ranks the pool and keeps the 2k "
+        f"= {2 * settings.k} "
+        f"nearest to our {scheme.noun}. Switch selectors and watch them change.",
+    )
+    room.choose_selector()
+    with st.spinner("Comparing the texts. The first time, the embedding model has to load."):
+        ranking = walk.ranking()[:MAX_POINTS]
+        # In an order of their own, so that the map stays still when the selector changes.
+        shown = sorted([walk.example, *(found.example for found in ranking)], key=lambda example: example.key)
+        by_title = room.has_embedder and settings.selector != "text"
+        texts = tuple(
+            title_of(e.document.text, scheme.first_line_is_title) if by_title else e.document.text
+            for e in shown
+        )
+        places = dict(
+            zip(
+                (e.key for e in shown),
+                project(texts, Embedder(settings.embedder) if room.has_embedder else None),
+                strict=True,
+            )
+        )
+    nearest, others = ranking[: 2 * settings.k], ranking[2 * settings.k :]
+    figure = go.Figure()
+    for name, examples, marker, numbers in (
+        (
+            "The rest of the pool",
+            [found.example for found in others],
+            {"color": GREY, "size": 11, "opacity": 0.6},
+            None,
+        ),
+        (
+            "Neighbours",
+            [found.example for found in nearest],
+            {"color": BLUE, "size": 28, "opacity": 1},
+            [found.rank for found in nearest],
+        ),
+        (f"Our {plain(scheme.noun)}", [walk.example], {"color": ORANGE, "size": 30, "symbol": "star"}, None),
+    ):
+        figure.add_scatter(
+            name=name,
+            x=[places[example.key][0] for example in examples],
+            y=[places[example.key][1] for example in examples],
+            mode="markers+text",
+            marker=marker,
+            text=numbers,
+            textfont={"color": "white", "size": 16},
+            hovertext=[plain(room.title(example)) for example in examples],
+            hoverinfo="text",
+        )
+    left, right = st.columns([5, 4])
+    with left:
+        show_chart(figure, 370, "map", xaxis_visible=False, yaxis_visible=False, legend_font_size=17)
+        source = (
+            f"embeddings of the {'titles' if by_title else 'texts'}"
+            if room.has_embedder
+            else "word counts, until the embedder is downloaded"
+        )
+        st.caption(f"The map flattens {source}, so its distances are rough.")
+    with right:
+        rows = [
+            [
+                clipped(f"{n.rank}. {room.title(n.example)}"),
+                f"{n.similarity:.2f}" if selector.measure else "–",
+            ]
+            for n in nearest
+        ]
+        pictures.grid([f"Near “{room.title(walk.example)[:34]}…”", "Score"], rows)
+
+
+def draw(room: Classroom) -> None:
+    k, n = room.walk.settings.k, room.walk.settings.n
+    task, result = room.walk.plan
+    heading(
+        "Drawing the examples",
+        f"Each of n = {n} rounds draws k = {k} of the {len(result.neighbours)} neighbours at random. So the "
+        "rounds see different "
+        "examples and can err in different ways, which is what makes a vote worth holding.",
+    )
+    left, right = st.columns(2, gap="large")
+    left.slider("k, the examples in a round", 1, MOST_EXAMPLES, **room.link.bind("k", ["examples"]))
+    right.slider("n, the rounds", 1, MOST_ROUNDS, **room.link.bind("n", ["counted"]))
+    rows = [
+        [
+            clipped(f"{found.rank}. {room.title(found.example)}"),
+            *("●" if found.rank in ranks else "·" for ranks in result.rounds),
+        ]
+        for found in room.walk.ranking()[: 2 * k]
+    ]
+    pictures.grid(["Neighbour", *(f"Round {round_.number}" for round_ in task.rounds)], rows, "draws")
+    if result.remark:
+        st.info(result.remark)
+
+
+def prompt(room: Classroom) -> None:
+    link, prompts = room.link, room.walk.prompts
+    number = link.number("round", 1, len(prompts), 1)
+    other = link.number("against", 0, len(prompts), 0)
+    chosen = prompts[number - 1]
+    heading(
+        "The prompt",
+        "A round’s prompt is the instructions, its solved examples and the question: about "
+        f"{estimate_tokens(chosen.text):,} tokens. "
+        + (
+            "The model learns from nothing else."
+            if room.has_llm
+            else "An LLM would read this; the few-shot learner gets only the examples."
+        ),
+    )
+    rounds = range(1, len(prompts) + 1)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.toggle("info", help="The labels’ definitions and how common each is.", **link.bind("info"))
+        st.toggle("essay", help="The full text, not only the components.", **link.bind("full"))
+        st.toggle("fts", help="Where each component stands, in words.", **link.bind("fts"))
+        st.selectbox(
+            "Round",
+            rounds,
+            format_func="Round {}".format,
+            label_visibility="collapsed",
+            width=150,
+            **link.bind("round"),
+        )
+        st.selectbox(
+            "Compare",
+            [0, *rounds],
+            format_func=lambda against: f"Compared with round {against}" if against else "Not compared",
+            label_visibility="collapsed",
+            width=260,
+            **link.bind("against"),
+        )
+    if other:
+        _difference(prompts[other - 1], chosen, other, number)
+    else:
+        pictures.coloured_prompt(chosen)
+
+
+def _difference(before: Prompt, after: Prompt, first: int, second: int) -> None:
+    old, new = ([text for _, _, text in pictures.prompt_parts(each)] for each in (before, after))
+    lines = []
+    for change, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
+        if change == "equal":
+            lines += [("same", "The same", text) for text in old[old_from:old_to]]
+        else:
+            lines += [("removed", f"− Round {first} only", text) for text in old[old_from:old_to]]
+            lines += [("added", f"+ Round {second} only", text) for text in new[new_from:new_to]]
+    parts = "".join(
+        f'<details class="{kind}"><summary><b>{verdict}</b>{clipped(" ".join(text.split()[:30]))}</summary>'
+        f"<pre>{escape(text)}</pre></details>"
+        for kind, verdict, text in lines
+    )
+    st.html(f'<div class="atc-prompt">{parts}</div>')

@@ -1,0 +1,72 @@
+import runpy
+import threading
+from dataclasses import replace
+
+import pytest
+
+from atc_core import api as atc
+from atc_core.actions.curves import Study
+from atc_core.actions.teaching import Walk, corrupted, leaving_each_out, sample_corpus
+from atc_core.paths import APP_FOLDER
+from tests.making import ESSAYS, write_pair
+from tests.test_workspace import QUICK
+
+CORPUS = sample_corpus("essays")
+WALK = Walk(CORPUS, CORPUS.texts[0], QUICK)
+
+
+def labels(walk):
+    return [[vote.label for vote in ballot.votes] for ballot in walk.ensemble.run(*walk.plan).ballots]
+
+
+def test_examples_chosen_by_hand_vote_as_when_drawn_and_never_include_the_text_itself():
+    drawn = tuple(WALK.plan[0].rounds[0].examples)
+    by_hand = replace(WALK, by_hand=((WALK.example, *drawn),))
+    assert by_hand.plan[0].rounds[0].examples == list(drawn)
+    assert labels(by_hand) == labels(WALK)[:1]
+    assert [len(rest) for rest in leaving_each_out(drawn)] == [4] * 5
+
+
+def test_the_learner_follows_corrupted_examples():
+    drawn = WALK.plan[0].rounds[0].examples
+    wrong = corrupted(drawn, 1, ESSAYS, seed=0)
+    assert all(
+        a != b
+        for old, new in zip(drawn, wrong, strict=True)
+        for a, b in zip(old.labels, new.labels, strict=True)
+    )
+    [misled] = labels(replace(WALK, by_hand=(wrong,)))
+    assert sum(a == b for a, b in zip(misled, WALK.example.labels, strict=True)) < len(misled) / 3
+
+
+def test_edited_instructions_replace_the_templates_and_stay_text():
+    assert (
+        WALK.but(instructions="Say {{ 1 + 1 }}.").prompts[0].text.startswith("Say {{ 1 + 1 }}.\n\n<example>")
+    )
+
+
+def test_a_curves_point_is_what_evaluate_gives():
+    points = Study(WALK, ("length",), documents=3, seeds=2).run(threading.Event(), lambda _: None).points
+    settings = QUICK.model_copy(update={"n": 3, "seed": 1})
+    assert (
+        points["n", 3].scores[1] == atc.evaluate(atc.samples("practice")[:3], settings=settings)["macro_f1"]
+    )
+    assert points["k", 1].tokens < points["k", 5].tokens < points["n", 3].tokens
+
+
+def test_the_example_script_runs(capsys):
+    runpy.run_path(str(APP_FOLDER / "examples" / "walk.py"))
+    assert [line[0] for line in capsys.readouterr().out.splitlines() if line[1:3] == ". "] == list("1234567")
+
+
+def test_the_python_api_does_the_main_job(tmp_path):
+    write_pair(tmp_path / "in")
+    labelled = atc.predict(atc.read(tmp_path / "in"))
+    assert list(atc.to_table(labelled)["source"]) == ["suggested"] * 4
+    [written] = atc.read(atc.write(labelled, tmp_path / "out", "brat"))
+    assert [c.label for c in written.components] == [c.label for c in labelled[0].components]
+    (tmp_path / "in" / "orphan.ann").touch()
+    with pytest.raises(atc.AtcError, match="orphan"):
+        atc.read(tmp_path / "in")
+    with pytest.warns(UserWarning, match="orphan"):
+        assert len(atc.read(tmp_path / "in", skip_broken=True)) == 1
