@@ -50,19 +50,22 @@ def evaluate(
     price: options.Price = None,
 ) -> None:
     """Score a model, or a grid of settings, against the documents' own labels."""
+    from atc_core.actions.predicting import pool_of
     from atc_core.cli import scoring
     from atc_core.cli.console import Console
     from atc_core.cli.running import read_pool, read_settings
     from atc_core.evaluation.experiments import Experiment
     from atc_core.evaluation.tables import summary
-    from atc_core.selection.pool import Pool
 
     console = Console(scheme)
     settings = scoring.read_grid(read_settings(context.params), grid or [], presets)
     if table and table.exists() and not overwrite:
         raise AtcError(f"This would replace {table}. Choose another --table, or add --overwrite.")
-    documents = console.read(inputs)
-    examples = Pool() if cross_validate and not pool else read_pool(console, pool)
+    documents, training = console.read_split(inputs)
+    if cross_validate:
+        # Of a corpus with a split, the test documents stay out.
+        documents, training = training or documents, []
+    examples = pool_of(training) if not pool and (training or cross_validate) else read_pool(console, pool)
     experiment = Experiment(documents, examples, console.scheme, cross_validate, find_spans)
     evaluations = scoring.run(console, experiment, settings, runs, price)
     many = bool(grid or presets)

@@ -32,7 +32,7 @@ def read_settings(options: Mapping[str, object]) -> RunSettings:
 def read_pool(console: Console, paths: Sequence[Path] | None) -> Pool:
     if not paths:
         return Pool(sample_examples(console.scheme))
-    documents = console.read(paths)
+    documents = console.read_pool(paths)
     pool = pool_of(documents)
     if left_out := len(documents) - len(pool):
         console.notice(f"Left {counted(left_out, 'document')} out of the pool, as not fully labelled.")

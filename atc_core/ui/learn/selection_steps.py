@@ -1,6 +1,5 @@
 """Steps 3 to 5: from the pool to the prompts."""
 
-from difflib import SequenceMatcher
 from html import escape
 
 import plotly.graph_objects as go
@@ -159,13 +158,15 @@ def prompt(room: Classroom) -> None:
 
 def _difference(before: Prompt, after: Prompt, first: int, second: int) -> None:
     old, new = ([text for _, _, text in pictures.prompt_parts(each)] for each in (before, after))
-    lines = []
-    for change, old_from, old_to, new_from, new_to in SequenceMatcher(None, old, new).get_opcodes():
-        if change == "equal":
-            lines += [("same", "The same", text) for text in old[old_from:old_to]]
-        else:
-            lines += [("removed", f"− Round {first} only", text) for text in old[old_from:old_to]]
-            lines += [("added", f"+ Round {second} only", text) for text in new[new_from:new_to]]
+    *shared, question = [
+        ("same", "In both", text) if text in old else ("added", f"+ Round {second} only", text)
+        for text in new
+    ]
+    lines = [
+        *shared,
+        *(("removed", f"− Round {first} only", text) for text in old if text not in new),
+        question,
+    ]
     parts = "".join(
         f'<details class="{kind}"><summary><b>{verdict}</b>{clipped(" ".join(text.split()[:30]))}</summary>'
         f"<pre>{escape(text)}</pre></details>"
