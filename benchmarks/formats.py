@@ -30,21 +30,31 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def measure(path: Path) -> tuple[float, float, float]:
-    """Median seconds to parse and to parse and store, and the peak of Python's memory for both in MB."""
+def importing(path: Path) -> Callable[[], object]:
+    desk = open_desk(Path(tempfile.mkdtemp(dir=path.parent)))
+    return lambda: import_documents(desk, read_paths([path], ESSAYS).documents, "check")
 
-    def importing() -> Callable[[], object]:
-        desk = open_desk(Path(tempfile.mkdtemp(dir=path.parent)))
-        return lambda: import_documents(desk, read_paths([path], ESSAYS).documents, "check")
 
-    parse = statistics.median(seconds(lambda: read_paths([path], ESSAYS)) for _ in range(RUNS))
-    store = statistics.median(seconds(importing()) for _ in range(RUNS))
-    work = importing()
+def parsing(path: Path) -> Callable[[], object]:
+    return lambda: read_paths([path], ESSAYS)
+
+
+def in_turns(prepare: Callable[[Path], Callable[[], object]], small: Path, large: Path) -> list[float]:
+    """Each turn repeats the small input, since one short run escapes the noise that a long one meets."""
+    turns = [
+        (statistics.fmean(seconds(prepare(small)) for _ in range(5)), seconds(prepare(large)))
+        for _ in range(RUNS)
+    ]
+    return [statistics.median(times) for times in zip(*turns, strict=True)]
+
+
+def peak_megabytes(work: Callable[[], object]) -> float:
+    """Of what Python allocates."""
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return parse, store, peak / 2**20
+    return peak / 2**20
 
 
 def main(folder: Path, formats: list[str]) -> None:
@@ -54,12 +64,21 @@ def main(folder: Path, formats: list[str]) -> None:
         command += [str(min(folder.glob("*.ann"))), "--format", "jsonl", "--out", scratch]
         runs = [seconds(lambda: subprocess.run(command, check=True, capture_output=True)) for _ in range(5)]
         print(f"atc convert of one essay: {statistics.median(runs):.2f} s")
-        print("format        essays  parse s  import s  peak MB")
         for name in formats:
-            for size in (count, 10 * count):
-                out = Path(scratch) / f"{name}-{size}{EXPORTS[name].suffix}"
-                parse, store, peak = measure(write_to(out, essays_in(folder, size), EXPORTS[name], ESSAYS))
-                print(f"{name:12}  {size:6}  {parse:7.2f}  {store:8.2f}  {peak:7.1f}", flush=True)
+            format_ = EXPORTS[name]
+            small, large = (
+                write_to(
+                    Path(scratch) / f"{name}-{size}{format_.suffix}", essays_in(folder, size), format_, ESSAYS
+                )
+                for size in (count, 10 * count)
+            )
+            print(f"{name:18}{count:8}{10 * count:8}   ratio")
+            for title, (one, ten) in {
+                "parse, s": in_turns(parsing, small, large),
+                "parse and store, s": in_turns(importing, small, large),
+                "peak memory, MB": [peak_megabytes(importing(path)) for path in (small, large)],
+            }.items():
+                print(f"{title:18}{one:8.2f}{ten:8.2f}{ten / one:8.1f}")
 
 
 if __name__ == "__main__":

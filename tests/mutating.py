@@ -14,6 +14,7 @@ from atc_core.formats.writing import as_one_file
 from tests.making import BENCH_LINKS, BENCHES, ESSAYS, annotated, unzipped, zipped
 from tests.office import word_file_of, workbook
 
+_FILE_NAME = re.compile(r"\.(txt|ann|jsonl?|docx|csv|xlsx|zip)\b", re.IGNORECASE)
 _PIECES = [
     *(sign.encode() for sign in '\n\r\t ;,"<>{}[]:-0/\\#*\ufeff\u2028\xa0\u0301😀'),
     *(b"\0", b"\xff", b"\r\n", b"9" * 30, b"null", b"\\ud800", b"\\n", b"T1", b"</AC1>", b"<AC2>", b"../"),
@@ -98,7 +99,7 @@ def read_and_check(files, format_):
     """A document must survive storage and an export, and anything else must name its file."""
     reading = read_files([InputFile.of(name, content) for name, content in files.items()], ESSAYS)
     assert reading.documents or reading.refusals or reading.skipped or "in.zip" in files
-    assert all(re.match(r"[^:]*\.\w+\b", refusal) for refusal in reading.refusals), reading.refusals
+    assert all(_FILE_NAME.search(refusal) for refusal in reading.refusals), reading.refusals
     for document in reading.documents:
         stored = read_brat(document.name, document.text, write_standoff(document, ESSAYS), ESSAYS)
         assert {c.id: (c.label, c.span.text_in(stored.text).split()) for c in stored.components} == {
