@@ -50,6 +50,13 @@ def test_a_split_that_does_not_fit_says_so():
     assert "no TRAIN or TEST for 1 document" in notices[0] and "lists 1 document not found" in notices[1]
 
 
+def test_json_without_texts_is_a_side_file_in_a_collection_and_refused_by_itself():
+    side = {"key.json": '{"answers": [{"text": "Tea"}]}'}
+    reading = read({"a.zip": zipped(side | {"a.txt": ESSAY})})
+    assert (names(reading.documents), reading.skipped, reading.refusals) == (["a"], ["key.json"], [])
+    assert "no record with a “text”" in read(side).refusals[0]
+
+
 def test_by_itself_a_file_with_a_side_files_name_is_a_document():
     assert names(read({"license.txt": "Cats should need one."}).documents) == ["license"]
 

@@ -13,7 +13,7 @@ from atc_core.formats.files import InputFile
 
 
 class NoDocuments(AtcError):
-    """The file holds something else. Beside brat files it is skipped, and otherwise refused."""
+    """The file holds something else. It is skipped where it may be a side file, and otherwise refused."""
 
 
 class Overfull(Exception):

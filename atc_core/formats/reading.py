@@ -1,8 +1,10 @@
 """Reading a collection: a broken file is refused, and the others still load."""
 
+import gc
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from atc_core.formats.base import NoDocuments, Overfull, Reading
 from atc_core.formats.files import InputFile, Unpacker, files_at
 from atc_core.formats.split import is_split, read_split
 
+_GC_THRESHOLDS = gc.get_threshold()
 _SIDE_FILE = re.compile(
     r"(read[ _-]?me(?![a-z]).*|licen[cs]e|copying|copyright|change(log|s)|citation|authors|contributors"
     r"|requirements|(annotation[ _-]?)?guidelines?)\.\w+|prompts\.csv",
@@ -40,6 +43,17 @@ def read_files(files: Sequence[InputFile], scheme: LabelScheme) -> Reading:
     return _read_groups([files], Reading(scheme))
 
 
+@contextmanager
+def _without_full_collections() -> Iterator[None]:
+    """Each would walk all the documents read so far, so a large corpus would take more than its share."""
+    gc.set_threshold(*_GC_THRESHOLDS[:2], 2**30)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*_GC_THRESHOLDS)
+
+
+@_without_full_collections()
 def _read_groups(groups: Sequence[Sequence[InputFile]], reading: Reading) -> Reading:
     unpacker = Unpacker(reading.refusals.append)
     try:
@@ -89,7 +103,7 @@ def _read(files: Sequence[InputFile], reading: Reading) -> None:
             try:
                 READERS[file.suffix](file, reading)
             except NoDocuments:
-                if not reading.has_brat:
+                if not (reading.has_brat or (file.origin and file.suffix == ".json")):
                     raise
                 reading.skipped.append(file.path)
         origins += [file.origin] * (len(reading.documents) - len(origins))

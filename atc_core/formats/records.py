@@ -58,7 +58,7 @@ def read_records(
     """
     source = file.text(limits.MAX_TABLE_BYTES).removeprefix("\ufeff")
     if not source.strip():
-        raise NoDocuments(f"{file.path} is empty.")
+        raise AtcError(f"{file.path} is empty.")
     limits.check_values(file.path, source, "\r\n")
     limits.check_records(file.path, source.count("\n{"))
     # Not splitlines: U+2028 may stand unescaped in a JSON string.
@@ -66,6 +66,8 @@ def read_records(
     in_lines = not re.match(r"\s*(\[|\{\s*[\r\n])", source) and any(
         line.lstrip().startswith("{") and line.rstrip().endswith("}") for line in lines
     )
+    if file.suffix == ".json" and not any(line.strip() for line in lines[1:]):
+        in_lines = False
     if in_lines:
         has_texts = '"text"' in source or '"data"' in source
         records = ((f"line {number}", line) for number, line in enumerate(lines, 1) if line.strip())
