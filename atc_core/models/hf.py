@@ -1,5 +1,6 @@
 """`hf:ID`: an unquantized model, run by transformers."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,9 @@ class Transformers:
             self._model.to(gpu or "cpu")
         except RuntimeError:  # The GPU cannot hold it.
             self._model.to("cpu")
+        if self._model.device.type == "cpu":
+            # Otherwise each pass copies the whole cache for every query head, as only GPU kernels need.
+            os.environ.setdefault("TRANSFORMERS_SDPA_FORCE_GQA", "1")
         config = self._model.config.get_text_config()
         self.longest_context: int = getattr(config, "max_position_embeddings", None) or sys.maxsize
         self._empty_cache()
