@@ -49,7 +49,7 @@ def main() -> None:
 
 def compare(arguments: argparse.Namespace, model: str, essay: Document) -> None:
     ours = ensemble_for(arguments, model=model)
-    wall, result = time_ours(ours, essay)
+    wall, our_cpu, result = time_ours(ours, essay)
     compare_without_reuse(ours, essay, result)
     unload()
     start = time.perf_counter()
@@ -70,11 +70,11 @@ def compare(arguments: argparse.Namespace, model: str, essay: Document) -> None:
     for name, load, target in baselines[model.partition(":")[0]]:
         with ProcessPoolExecutor(1, initializer=stay_in_background) as process:
             plain, cpu, read, written = process.submit(in_workers.timed, load, texts, limit).result()
-        ratio = f"ours is {plain / wall:.2f}x as fast (target >= {target}x)"
+        ratio = f"ours is {plain / wall:.2f}x as fast, {cpu / our_cpu:.2f}x by CPU (target >= {target}x)"
         report(name, plain, cpu, f"{read:,} tokens sent, {written} written; {ratio}")
 
 
-def time_ours(ours: Ensemble, essay: Document) -> tuple[float, Result]:
+def time_ours(ours: Ensemble, essay: Document) -> tuple[float, float, Result]:
     # Loads the embedder and embeds the pool, which the plain way is not charged for either.
     ours.draw(essay)
     start = time.perf_counter()
@@ -86,13 +86,9 @@ def time_ours(ours: Ensemble, essay: Document) -> tuple[float, Result]:
     wall = time.perf_counter() - wall
     assert not result.reasons, result.reasons
     worker_cpu, evaluated_since = call(ours, in_workers.usage)
-    report(
-        "ours",
-        wall,
-        time.process_time() + worker_cpu - cpu,
-        f"{evaluated_since - evaluated:,} tokens evaluated",
-    )
-    return wall, result
+    cpu = time.process_time() + worker_cpu - cpu
+    report("ours", wall, cpu, f"{evaluated_since - evaluated:,} tokens evaluated")
+    return wall, cpu, result
 
 
 def compare_without_reuse(ours: Ensemble, essay: Document, result: Result) -> None:
