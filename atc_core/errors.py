@@ -7,3 +7,11 @@ class AtcError(Exception):
 
 class Cancelled(Exception):
     """The user stopped the work."""
+
+
+class NotAllowed(AtcError):
+    """The person's role does not allow this."""
+
+
+class SignedOut(NotAllowed):
+    """Nobody is signed in, or no longer. The same work may succeed after signing in."""

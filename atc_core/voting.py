@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +16,7 @@ from atc_core.errors import AtcError, Cancelled
 from atc_core.models import create_model, kind_of
 from atc_core.models.base import Task
 from atc_core.models.record import Record, read_record
+from atc_core.models.turns import LOCAL_MODELS
 from atc_core.prompting.prompts import Prompt, build_prompts
 from atc_core.selection.pool import Pool
 from atc_core.selection.rounds import Neighbour, Round, draw_rounds, find_neighbours, selector_named
@@ -84,13 +86,20 @@ class Ensemble:
     """A model, a pool and settings: everything needed to vote on documents."""
 
     def __init__(
-        self, pool: Pool, scheme: LabelScheme, settings: RunSettings, keys: Keys | None = None
+        self,
+        pool: Pool,
+        scheme: LabelScheme,
+        settings: RunSettings,
+        keys: Keys | None = None,
+        owner: str = "",
     ) -> None:
         selector_named(settings.selector)
         self.pool = pool
         self.scheme = scheme
         self.settings = settings
         self.keys = keys or {}
+        # Whose turn it takes at a local model.
+        self.owner = owner
         self.kind = kind_of(settings.model)
         self.model = create_model(scheme, settings, self.keys.get(settings.server, ""))
 
@@ -169,9 +178,10 @@ class Ensemble:
     ) -> Result:
         cancel = cancel or threading.Event()
         on_progress(result)
-        for ballot in self.model.vote(task, cancel):
-            result = result.with_ballot(ballot)
-            on_progress(result)
+        with LOCAL_MODELS.turn(self.owner, cancel) if self.kind.takes_the_machine else nullcontext():
+            for ballot in self.model.vote(task, cancel):
+                result = result.with_ballot(ballot)
+                on_progress(result)
         if len(result.ballots) < len(task.rounds) and cancel.is_set():
             raise Cancelled
         return result

@@ -1,4 +1,4 @@
 from atc_core.ui import annotate
 from atc_core.ui.shell import show
 
-show(annotate.render)
+show("Annotate", annotate.render)

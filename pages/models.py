@@ -1,4 +1,4 @@
 from atc_core.ui import models
 from atc_core.ui.shell import show
 
-show(models.render)
+show("Models", models.render)

@@ -1,4 +1,4 @@
 from atc_core.ui import projects
 from atc_core.ui.shell import show
 
-show(projects.render)
+show("Projects", projects.render)

@@ -1,4 +1,4 @@
 from atc_core.ui import train
 from atc_core.ui.shell import show
 
-show(train.render)
+show("Train", train.render)

@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -6,6 +7,7 @@ from hypothesis import settings
 from atc_core.actions.projects import open_desk
 from atc_core.cli import main
 from atc_core.documents.scheme import load_scheme
+from tests.postgres import Postgres, find_programs
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -17,7 +19,23 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("ATC_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    monkeypatch.delenv("ATC_DATABASE_URL", raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not (find_programs() or os.environ.get("CI")):
+        pytest.skip("PostgreSQL is not installed.")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def either_database(request, home, monkeypatch):
+    """Ask for it before `desk`, and the test runs on both."""
+    if request.param == "postgresql":
+        monkeypatch.setenv("ATC_DATABASE_URL", request.getfixturevalue("postgres").new_database())
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,8 @@ import itertools
 import re
 import zipfile
 
+from atc_core.actions import signing_in
+from atc_core.actions.projects import open_desk
 from atc_core.documents.decisions import Decision
 from atc_core.documents.scheme import load_scheme
 from atc_core.formats.brat.reading import read_brat
@@ -66,3 +68,14 @@ def decision(document_id, kind, on_screen=None, **payload):
     return Decision(
         document_id=document_id, client="test", sequence=next(_sequence), edit=edit, on_screen=on_screen or {}
     )
+
+
+PASSWORD = "a long enough password"
+
+
+def join(home, name, role="annotator"):
+    """Makes an account, and returns its signed-in desk."""
+    workspace = open_desk(home).workspace
+    signing_in.create_account(workspace, name, role, PASSWORD)
+    person = signing_in.identify(workspace, signing_in.sign_in(workspace, name, PASSWORD), exposed=True)
+    return open_desk(home, person=person)

@@ -107,7 +107,7 @@ def test_cross_validation_shows_no_model_a_documents_own_fold(monkeypatch):
     )
 
 
-def test_a_stopped_grid_resumes_and_stores_what_repeats_it(desk, monkeypatch):
+def test_a_stopped_grid_resumes_and_stores_what_repeats_it(either_database, desk):
     store, cancel = evaluating.stored_evaluations(desk), threading.Event()
     grid = grids.distinct(grids.varied(QUICK, {"k": [1, 2], "fts": [True, False]}))
     with pytest.raises(Cancelled):

@@ -56,7 +56,7 @@ def test_predict_finds_spans_in_a_lone_text_and_evaluate_scores_them(atc, tmp_pa
     assert 0.5 < scores["typed_span_f1"] <= scores["exact_span_f1"]
 
 
-def test_only_a_first_choice_on_an_unseen_document_is_blind(desk):
+def test_only_a_first_choice_on_an_unseen_document_is_blind(either_database, desk):
     desk.save_habits(Habits(blind=True))
     work = add(desk)
     choices = [("T1", "Claim"), ("T1", "Claim"), ("T2", "Claim"), ("T2", "Premise"), ("T3", "Claim")]
@@ -86,7 +86,7 @@ def test_nothing_hidden_is_sent_to_the_browser(desk):
         assert {word in sent for word in words} == {expected}
 
 
-def test_the_queue_puts_doubt_first_and_skipped_documents_last(desk):
+def test_the_queue_puts_doubt_first_and_skipped_documents_last(either_database, desk):
     desk.save_habits(Habits(by_doubt=True))
     outcome(batches.start_batch(Suggester(desk, QUICK)))
     queue = entries(desk)
@@ -119,7 +119,7 @@ def test_the_audit_finds_a_flipped_label(desk):
     assert auditing.reviewed_labels(desk, [top]) == ["Premise"]
 
 
-def test_projects_keep_their_own_documents_and_an_edit_finds_its_project(desk, home):
+def test_projects_keep_their_own_documents_and_an_edit_finds_its_project(either_database, desk, home):
     work = add(desk, document=annotated(links=BENCH_LINKS))
     other = projects.create_project(desk, "论文", scheme_of_typed_labels("论点, 论据"))
     assert not entries(other, "all") and not pooling.pool_size(other).total

@@ -1,7 +1,7 @@
 import csv
 import io
 import json
-import sqlite3
+import os
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -21,6 +21,8 @@ from atc_core.workspace.database import FORMAT_VERSION, Workspace
 from tests.making import BENCH_LINKS, BENCHES, ESSAYS, annotated, decision, unzipped
 
 QUICK = RunSettings(model="few-shot", selector="random")
+
+pytestmark = pytest.mark.usefixtures("either_database")
 
 
 def add(desk, purpose="check", document=None):
@@ -45,10 +47,10 @@ def test_the_migrations_make_todays_tables(desk):
 
 
 def test_a_workspace_from_a_newer_version_is_refused(desk, home):
-    with sqlite3.connect(home / "workspace.sqlite") as db:
-        db.execute("UPDATE alembic_version SET version_num = 'future'")
+    with desk.workspace.writing() as db:
+        db.exec_driver_sql("UPDATE alembic_version SET version_num = 'future'")
     with pytest.raises(AtcError, match="newer"):
-        Workspace(home)
+        Workspace(home, os.environ.get("ATC_DATABASE_URL", ""))
 
 
 def test_the_same_files_twice_add_nothing_but_equal_texts_under_other_names_are_kept(desk):

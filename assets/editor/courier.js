@@ -3,6 +3,7 @@ import { Outbox } from "./outbox.js";
 
 export default function (component) {
   const host = component.parentElement;
+  if (host.outbox && host.outbox.scope !== component.data.scope) host.outbox = host.outbox.close();
   const first = !host.outbox;
   host.outbox ??= new Outbox(component.data.scope);
   host.outbox.receive(component);

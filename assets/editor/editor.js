@@ -124,7 +124,7 @@ class Editor {
     if (arrived) this.linking = this.selection = null;
     if (arrived || !this.focused) this.focusKey = (!arrived && this.standingWhere(previous) || this.view.components[0])?.key;
     const { view, focused, data } = this;
-    const complaints = this.complaint ? [{ text: this.complaint, level: "warning", lines: [] }] : [];
+    const complaints = [data.trouble, this.complaint].filter(Boolean).map((text) => ({ text, level: "warning", lines: [] }));
     this.toolbar.paint(view, [...complaints, ...view.notices.filter((notice) => this.showsBody || notice.level !== "hint")]);
     this.essay.paint(view, focused);
     if (this.showsMap) this.map.paint(view, focused);
@@ -175,9 +175,9 @@ class Editor {
 
   nextDoubtful() {
     // A confident disagreement with an imported label is the strongest doubt in that label.
-    const belief = ({ label, suggestion }) => (suggestion.label === label ? suggestion.confidence : 1 - suggestion.confidence);
+    const belief = ({ label, suggestion }) => (!suggestion ? 0 : suggestion.label === label ? suggestion.confidence : 1 - suggestion.confidence);
     const doubtful = this.view.components.filter((component) => component.doubtful).sort((a, b) => belief(a) - belief(b));
-    if (!doubtful.length) return this.complain("No doubtful component is left in this document.");
+    if (!doubtful.length) return this.complain(`No ${this.data.model.jury ? "disagreement" : "doubtful component"} is left in this document.`);
     this.clearSelection();
     const from = this.focusKey === this.lastDoubted ? doubtful.indexOf(this.focused) : -1;
     this.focus((this.lastDoubted = doubtful[(from + 1) % doubtful.length].key));
@@ -245,6 +245,7 @@ class Editor {
 export default function (component) {
   const host = component.parentElement;
   // This runs again with each answer from Python.
+  if (host.editor && host.editor.outbox.scope !== component.data.scope) host.editor = host.editor.close();
   host.editor ??= new Editor(host, component.data.scope);
   host.editor.receive(component);
   return () => {

@@ -105,8 +105,10 @@ export class Essay {
         style: `--label: ${this.editor.label(vote.label).colour}`,
       }),
     );
+    // Until a disagreement is settled, its chip names each label that was given.
+    const rivals = !component.label && component.votes[0]?.voter && [...new Set(component.votes.map((vote) => (vote.label ? this.editor.label(vote.label).display : "no span")))];
     return [
-      h("b", {}, [component.flagged && "⚑", sign, label.display, ...attributeWords(component).map((word) => `· ${word}`), component.notes.length && "#"].filter(Boolean).join(" ")),
+      h("b", {}, [component.flagged && "⚑", sign, rivals ? rivals.join(" / ") : label.display, ...attributeWords(component).map((word) => `· ${word}`), component.notes.length && "#"].filter(Boolean).join(" ")),
       (dots.length > 0 || rival) && h("span", { class: "dots" }, rival && h("em", {}, `≠ ${this.editor.label(rival.label).display}`), dots),
     ];
   }

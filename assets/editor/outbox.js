@@ -19,6 +19,7 @@ function withStorage(use) {
 
 export class Outbox {
   constructor(scope, onChange = () => {}) {
+    this.scope = scope;
     this.prefix = `atc-outbox:${scope}:`;
     this.onChange = onChange;
     // crypto.randomUUID is missing on plain HTTP.
@@ -70,7 +71,7 @@ export class Outbox {
   send() {
     this.sentAt = performance.now();
     this.awaited = true;
-    this.setStateValue("message", { stamp: (this.stamp = `${this.client}:${++this.tick}`), items: this.items });
+    this.setStateValue("message", { scope: this.scope, stamp: (this.stamp = `${this.client}:${++this.tick}`), items: this.items });
   }
 
   get unsaved() {

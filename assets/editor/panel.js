@@ -85,12 +85,26 @@ export class Panel {
     return [
       h("h3", {}, `Component ${number}`, verdict(component)),
       rows,
-      h("p", {}, sourceOf(component), belief, tie),
+      h("p", {}, this.editor.data.model.jury ? rulingOn(component) : sourceOf(component), belief, tie),
     ];
+  }
+
+  juryCard(component) {
+    const rows = (component?.votes ?? []).map(({ voter, label, links }) =>
+      h(
+        "div",
+        { class: "vote opinion", style: `--label: ${this.editor.label(label).colour}` },
+        h("span", {}, voter),
+        h("b", {}, label ? this.editor.label(label).display : "No such span"),
+        links && h("span", { class: "muted reason" }, links),
+      ),
+    );
+    return [h("h3", {}, "The annotators"), rows];
   }
 
   voteCard(view, component) {
     const { model } = this.editor.data;
+    if (model.jury) return this.juryCard(component);
     const alone = model.committee && view.rounds.length === 1;
     const rows = (component?.votes ?? []).map((vote, index) => {
       const label = this.editor.label(vote.label);
@@ -112,6 +126,11 @@ export class Panel {
       h("p", {}, model.about),
     ];
   }
+}
+
+function rulingOn({ decided, history }) {
+  if (!decided) return "They disagree. Choose a label, or delete the span with d. A stance or link that they dispute is not set.";
+  return history.some(([, , undone]) => !undone) ? "Settled by a manager." : "They agree.";
 }
 
 function sourceOf({ label, source, blind, proposed, offered }) {

@@ -35,8 +35,8 @@ export class Toolbar {
     this.undo.disabled = !editor.canUndo;
     this.redo.disabled = !(view.redoable > 0);
     this.accept.disabled = !editor.showsBody;
-    const { blind, by_doubt } = editor.pendingCommand("habits") ?? editor.data.habits;
-    refill(this.habits, [blind, by_doubt], () => this.buildHabits({ blind, by_doubt }));
+    const { blind, by_doubt } = editor.pendingCommand("habits") ?? editor.data.habits ?? {};
+    refill(this.habits, [blind, by_doubt], () => editor.data.habits && this.buildHabits({ blind, by_doubt }));
     refill(this.tabs, [tabs, editor.tab], () => tabs.map((name) => this.buildTab(name)));
     for (const element of [this.notices, this.alerts]) {
       const own = notices.filter((notice) => Boolean(notice.lines) === (element === this.alerts));

@@ -35,6 +35,8 @@ def find_audit(desk: Desk) -> Job | None:
 
 
 def start_audit(desk: Desk) -> Job:
+    desk.require("manager")
+
     def run(job: Job) -> AuditReport:
         with desk.workspace.reading() as db:
             entries = listing.entries(db, desk.seat, "all")

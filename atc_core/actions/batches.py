@@ -69,6 +69,7 @@ def rank_in_background(suggester: Suggester) -> None:
 
 
 def start_batch(suggester: Suggester) -> Job:
+    suggester.desk.require("manager" if suggester.needs_a_click else "annotator")
     return jobs.start(("batch", suggester.desk), partial(_run, suggester), again=True)
 
 

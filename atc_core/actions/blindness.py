@@ -8,11 +8,14 @@ from atc_core.documents.decisions import Decision
 from atc_core.documents.document import Span
 from atc_core.documents.edits import Add, SetLabel
 from atc_core.workspace import offers, projects
+from atc_core.workspace.assignments import assigned_blind
 from atc_core.workspace.database import Database
 
 
 def is_blind(db: Database, desk: Desk, document_id: int) -> bool:
-    return projects.get_habits(db, desk.seat).blind
+    return projects.get_habits(db, desk.seat).blind or (
+        desk.in_team and assigned_blind(db, desk.seat, document_id)
+    )
 
 
 def hidden_keys(desk: Desk, work: Work) -> set[str]:

@@ -1,40 +1,60 @@
 """Who is working, in which project: what every action on a workspace needs."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import get_args
 
+from atc_core.documents.adjudication import Jury
+from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.decisions import Decision, replay
 from atc_core.documents.draft import Draft
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
-from atc_core.workspace import projects
-from atc_core.workspace.database import Database, Workspace
-from atc_core.workspace.decisions import load_decisions
+from atc_core.errors import NotAllowed, SignedOut
+from atc_core.workspace import accounts, projects
+from atc_core.workspace.accounts import Person, Role
+from atc_core.workspace.assignments import list_assignments
+from atc_core.workspace.database import Database, Workspace, get_fact
+from atc_core.workspace.decisions import finishers, load_decisions
 from atc_core.workspace.documents import StoredDocument, load_documents
+from atc_core.workspace.listing import may_open
 from atc_core.workspace.offers import Offer, load_offers
-from atc_core.workspace.projects import Habits, Project, Seat
+from atc_core.workspace.projects import ADJUDICATED, Habits, Project, Seat
 
-LONE_ANNOTATOR = "me"
+# Whoever works on their own machine, with no account. The first account takes over their work.
+ALONE = Person("me", "me", "manager")
+GUEST = Person("guest", "Guest", "guest")
 
 
 @dataclass(frozen=True)
 class Work:
-    """A stored document with what the annotator has made of it."""
+    """A stored document with what the annotator has made of it. The adjudicated version has a jury."""
 
     stored: StoredDocument
     offer: Offer
     decisions: Sequence[Decision]
     draft: Draft
+    jury: Jury | None = None
 
     @classmethod
     def replayed(
-        cls, stored: StoredDocument, offer: Offer, decisions: Sequence[Decision], scheme: LabelScheme
+        cls,
+        stored: StoredDocument,
+        offer: Offer,
+        decisions: Sequence[Decision],
+        scheme: LabelScheme,
+        jury: Jury | None = None,
     ) -> "Work":
-        draft = Draft(stored.imported, scheme, stored.mode == "afresh", offer.spans)
-        return cls(stored, offer, decisions, replay(draft, decisions))
+        draft = (
+            jury.draft(stored.imported, scheme)
+            if jury
+            else Draft(stored.imported, scheme, stored.mode == "afresh", offer.spans)
+        )
+        return cls(stored, offer, decisions, replay(draft, decisions), jury)
 
     def after(self, decisions: Sequence[Decision]) -> "Work":
-        return self.replayed(self.stored, self.offer, decisions, self.draft.scheme)
+        return self.replayed(self.stored, self.offer, decisions, self.draft.scheme, self.jury)
 
     @property
     def id(self) -> int:
@@ -43,9 +63,12 @@ class Work:
 
 @dataclass(frozen=True)
 class Desk:
+    """`annotator` says whose version of the documents lies on it. Only a manager's can be another's."""
+
     workspace: Workspace
     project: Project
-    annotator: str = LONE_ANNOTATOR
+    person: Person = ALONE
+    annotator: str = ALONE.id
 
     @property
     def scheme(self) -> LabelScheme:
@@ -53,29 +76,83 @@ class Desk:
 
     @property
     def seat(self) -> Seat:
-        return Seat(self.project.id, self.annotator)
+        return Seat(self.project.id, self.annotator, self.is_manager and self.annotator == self.person.id)
+
+    @property
+    def is_manager(self) -> bool:
+        return self.person.role == "manager"
+
+    @property
+    def in_team(self) -> bool:
+        return bool(self.person.token)
+
+    def require(self, role: Role) -> None:
+        """Asks the database each time: a page may have stayed open since its sign-in ended."""
+        with self.workspace.reading() as db:
+            if self.person.token:
+                now = accounts.signed_in_as(db, self.person.token)
+            elif self.person == GUEST:
+                now = GUEST if get_fact(db, "guests") else None
+            else:
+                now = None if accounts.any_account(db) else ALONE
+        if now is None or now.id != self.person.id:
+            raise SignedOut(
+                "You are not signed in any more. Reload the page and sign in; waiting edits are kept."
+            )
+        ranks = get_args(Role)
+        if ranks.index(now.role) < ranks.index("manager" if self.annotator != now.id else role):
+            raise NotAllowed("Only a manager may do that." if role == "manager" else "Sign in to do that.")
+
+    def of(self, annotator: str) -> "Desk":
+        """With another annotator's version, or the adjudicated one."""
+        other = replace(self, annotator=annotator)
+        other.require("annotator")
+        return other
 
     def load(self, db: Database, ids: Sequence[int]) -> list[Work]:
-        decisions, offers = load_decisions(db, self.seat, ids), load_offers(db, self.seat, ids)
         stored = load_documents(db, self.project, ids)
-        return [Work.replayed(found, offers[found.id], decisions[found.id], self.scheme) for found in stored]
+        return self._works(
+            db, self.seat, stored, self._juries(db, stored) if self.annotator == ADJUDICATED else {}
+        )
+
+    def _works(
+        self, db: Database, seat: Seat, stored: Sequence[StoredDocument], juries: Mapping[int, Jury]
+    ) -> list[Work]:
+        ids = [document.id for document in stored]
+        decisions, offers = load_decisions(db, seat, ids), load_offers(db, seat, ids)
+        return [
+            Work.replayed(d, offers[d.id], decisions[d.id], self.scheme, juries.get(d.id)) for d in stored
+        ]
+
+    def _juries(self, db: Database, stored: Sequence[StoredDocument]) -> dict[int, Jury]:
+        finished = finishers(db, [document.id for document in stored])
+        versions: dict[int, dict[str, AnnotatedText]] = defaultdict(dict)
+        for account in accounts.list_accounts(db):
+            own = [document for document in stored if account.person.id in finished[document.id]]
+            for work in self._works(db, Seat(self.project.id, account.person.id), own, {}):
+                versions[work.id][account.person.name] = work.draft.as_decided()
+        assigned = list_assignments(db, self.project.id, stored[0].id if len(stored) == 1 else None)
+        awaited = {each.document_id for each in assigned if each.annotator not in finished[each.document_id]}
+        return {d.id: Jury(versions[d.id], bool(versions[d.id]) and d.id not in awaited) for d in stored}
 
     def find(self, document_id: int) -> Work | None:
         with self.workspace.reading() as db:
             return next(iter(self.load(db, [document_id])), None)
 
-    def in_project_of(self, db: Database, document_id: int) -> "Desk":
-        """An edit may have waited in the browser while the annotator changed project."""
-        project_id = projects.project_of(db, document_id)
-        if project_id in (None, self.project.id):
-            return self
-        return replace(self, project=next(p for p in projects.list_projects(db) if p.id == project_id))
+    def in_project_of(self, db: Database, document_id: int) -> "Desk | None":
+        """None if it is gone or not theirs. An edit may have waited while the annotator changed project."""
+        project_id, desk = projects.project_of(db, document_id), self
+        if project_id not in (None, self.project.id):
+            desk = replace(self, project=next(p for p in projects.list_projects(db) if p.id == project_id))
+        return desk if project_id and (self.is_manager or may_open(db, desk.seat, document_id)) else None
 
     def settings(self) -> RunSettings:
         with self.workspace.reading() as db:
             return projects.get_settings(db, self.seat)
 
     def save_settings(self, settings: RunSettings) -> None:
+        """Whether its model may be used is checked whenever it is about to be."""
+        self.require("annotator")
         with self.workspace.writing() as db:
             projects.set_settings(db, self.seat, settings)
 
@@ -84,5 +161,6 @@ class Desk:
             return projects.get_habits(db, self.seat)
 
     def save_habits(self, habits: Habits) -> None:
+        self.require("annotator")
         with self.workspace.writing() as db:
             projects.set_habits(db, self.seat, habits)

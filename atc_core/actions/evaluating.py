@@ -16,17 +16,26 @@ from atc_core.models import kind_of
 from atc_core.selection.pool import Pool
 from atc_core.workspace import listing
 from atc_core.workspace.evaluations import StoredEvaluations
+from atc_core.workspace.leases import lease
+from atc_core.workspace.projects import ADJUDICATED
 
 
 def stored_evaluations(desk: Desk) -> StoredEvaluations:
+    desk.require("manager")
     return StoredEvaluations(desk.workspace, desk.seat)
 
 
 def experiment_on(desk: Desk, cross_validated: bool, find_spans: bool, keys: Keys) -> Experiment:
     """The documents to annotate against the pool or, cross-validated, all the user's own among themselves."""
+    desk.require("manager")
     with desk.workspace.reading() as db:
         entries = listing.entries(db, desk.seat, "all" if cross_validated else "work")
-        works = desk.load(db, [entry.id for entry in entries if not (cross_validated and entry.practice)])
+        ids = [entry.id for entry in entries if not (cross_validated and entry.practice)]
+        adjudicated = replace(desk, annotator=ADJUDICATED)
+        judged = {entry.id for entry in listing.entries(db, adjudicated.seat, "all")}
+        works = desk.load(db, [id_ for id_ in ids if id_ not in judged]) + adjudicated.load(
+            db, [id_ for id_ in ids if id_ in judged]
+        )
     afresh = [work for work in works if work.stored.mode == "afresh"]
     # One type on every span is there only because brat demands one.
     placeholders = len({c.label for work in afresh for c in work.stored.imported.components}) == 1
@@ -37,7 +46,7 @@ def experiment_on(desk: Desk, cross_validated: bool, find_spans: bool, keys: Key
         for work in works
     ]
     pool = Pool() if cross_validated else current_pool(desk).pool
-    return Experiment(documents, pool, desk.scheme, cross_validated, find_spans, keys)
+    return Experiment(documents, pool, desk.scheme, cross_validated, find_spans, keys, desk.person.id)
 
 
 def remote_usage(experiment: Experiment, grid: Sequence[RunSettings]) -> Usage:
@@ -51,10 +60,13 @@ def find_evaluation(desk: Desk) -> Job | None:
 
 
 def start_evaluation(desk: Desk, experiment: Experiment, grid: Sequence[RunSettings]) -> Job:
+    desk.require("manager")
+
     def run(job: Job) -> list[str]:
         runs = run_grid(
             experiment, grid, stored_evaluations(desk), job.cancel, lambda *share: job.report(Share(*share))
         )
-        return [run.recipe.key for run in runs]
+        with lease(desk.workspace, f"evaluate {desk.seat}", job.cancel):
+            return [run.recipe.key for run in runs]
 
     return jobs.start(("evaluate", desk), run, again=True)

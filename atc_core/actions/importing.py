@@ -40,6 +40,7 @@ def import_documents(
     desk: Desk, texts: Sequence[AnnotatedText], purpose: Purpose, for_pool: Sequence[AnnotatedText] = ()
 ) -> ImportReport:
     """All are stored or none. A changed document is added beside the earlier one, whose decisions stay."""
+    desk.require("manager")
     report = ImportReport()
     with desk.workspace.writing() as db:
         _store(db, desk, texts, None if purpose == "pool" else purpose, report)
@@ -92,7 +93,8 @@ def scheme_for(reading: Reading) -> LabelScheme:
 
 def delete_documents(desk: Desk, ids: Sequence[int]) -> None:
     """Their decisions and votes go with them."""
+    desk.require("manager")
     with desk.workspace.writing() as db:
-        if {entry.id for entry in listing.entries(db, desk.seat, "pool")}.intersection(ids):
+        if desk.in_team or {entry.id for entry in listing.entries(db, desk.seat, "pool")}.intersection(ids):
             projects.note_pool_edited(db, desk.seat)
         documents.delete_documents(db, desk.project, ids)

@@ -4,18 +4,18 @@ import threading
 from dataclasses import dataclass, replace
 from datetime import datetime
 from time import perf_counter
-from typing import Literal
+from typing import Literal, get_args
 from urllib.parse import urlsplit
 
 from pydantic import TypeAdapter
 
-from atc_core.actions.desk import Desk
+from atc_core.actions.desk import GUEST, Desk
 from atc_core.clients import hub
 from atc_core.clients.openai_server import address_of
 from atc_core.documents.ballots import Price
 from atc_core.documents.document import Document, Span, digest
 from atc_core.documents.settings import Keys, RunSettings
-from atc_core.errors import AtcError
+from atc_core.errors import AtcError, NotAllowed
 from atc_core.models import MODELS, kind_of
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble
@@ -30,6 +30,8 @@ class Choice:
     name: str
     server: str = ""
     price: Price = Price()
+    # A remote model that annotators may use too.
+    shared: bool = False
 
     @property
     def identity(self) -> tuple[str, str, str]:
@@ -89,7 +91,23 @@ def added(desk: Desk) -> list[Choice]:
 
 
 def choices(desk: Desk, role: Role) -> list[Choice]:
-    return [choice for choice in (*_ALWAYS_THERE, *added(desk)) if choice.role == role]
+    """Those that this person may use. A guest gets no remote one."""
+    return [
+        choice
+        for choice in (*_ALWAYS_THERE, *added(desk))
+        if choice.role == role
+        and (desk.is_manager or not choice.remote or (choice.shared and desk.person != GUEST))
+    ]
+
+
+def check_allowed(desk: Desk, settings: RunSettings) -> None:
+    """Only a manager names paths and servers, so others must keep to the models that were added for them."""
+    desk.require("guest")
+    for role in () if desk.is_manager else get_args(Role):
+        if chosen(desk, settings, role) not in choices(desk, role):
+            raise NotAllowed(
+                f"That {role} is not open to you. Choose another in the sidebar, or ask a manager."
+            )
 
 
 def chosen(desk: Desk, settings: RunSettings, role: Role) -> Choice:
@@ -104,6 +122,7 @@ def chosen(desk: Desk, settings: RunSettings, role: Role) -> Choice:
 
 def add(desk: Desk, choice: Choice) -> None:
     """Adding one again changes its price."""
+    desk.require("manager")
     if choice.role == "model":
         kind_of(choice.name)
     if choice.name in ("", "openai:"):
@@ -113,11 +132,17 @@ def add(desk: Desk, choice: Choice) -> None:
         if "@" in urlsplit(choice.server).netloc or urlsplit(choice.server).query:
             raise AtcError("The address is stored, so it must hold no key or password. Use the key field.")
     if choice.identity not in [known.identity for known in _ALWAYS_THERE]:
-        _replace(desk, choice, [choice])
+        put(desk, choice)
+
+
+def put(desk: Desk, choice: Choice) -> None:
+    """For a job that a manager started, and may since have signed out of."""
+    _replace(desk, choice, [choice])
 
 
 def remove(desk: Desk, choice: Choice) -> None:
     """Downloaded files stay in the Hugging Face cache, which other programs share."""
+    desk.require("manager")
     settings = desk.settings()
     if chosen(desk, settings, choice.role).identity == choice.identity:
         desk.save_settings(choices(desk, choice.role)[0].applied_to(settings))
@@ -134,6 +159,7 @@ def _replace(desk: Desk, old: Choice, new: list[Choice]) -> None:
 
 def try_out(desk: Desk, choice: Choice, keys: Keys, cancel: threading.Event) -> str:
     """Sends one invented sentence, which the time makes new to every cache."""
+    desk.require("manager")
     sentence = "every bus stop needs a bench"
     text = f"{sentence}, I wrote at {datetime.now():%X.%f}."
     settings = choice.applied_to(RunSettings(k=0, n=1))

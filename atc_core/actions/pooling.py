@@ -1,7 +1,7 @@
 """A project's pool: what the user added to it, the finished documents, and at first the samples."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from atc_core.actions.desk import Desk
 from atc_core.actions.samples import sample_examples
@@ -9,7 +9,7 @@ from atc_core.documents.document import Example
 from atc_core.selection.pool import Pool
 from atc_core.workspace import listing, projects
 from atc_core.workspace.database import Database
-from atc_core.workspace.projects import PoolVersion
+from atc_core.workspace.projects import ADJUDICATED, PoolVersion
 
 ENOUGH_OF_ONES_OWN = 50
 
@@ -54,6 +54,7 @@ def pool_size(desk: Desk) -> PoolSize:
 
 
 def use_samples(desk: Desk, choice: bool) -> None:
+    desk.require("manager")
     with desk.workspace.writing() as db:
         projects.set_use_samples(db, desk.seat, choice)
 
@@ -65,10 +66,17 @@ def current_pool(desk: Desk) -> PoolSnapshot:
         if latest and latest.version == version:
             return latest
         known = latest.own if latest else {}
+        adjudicated = replace(desk, annotator=ADJUDICATED)
+        settled = {entry.id for entry in listing.entries(db, adjudicated.seat, "all") if entry.finished}
         wanted = [(entry.id, entry.revision) for entry in listing.entries(db, desk.seat, "pool")]
-        loaded = desk.load(db, [key[0] for key in wanted if key not in known])
-        known = known | {(w.id, len(w.decisions)): w.draft.as_decided().as_example() for w in loaded}
-        own = {key: known[key] for key in wanted}
+        # The adjudicated version has no one revision: it changes with each annotator's.
+        loaded = adjudicated.load(db, [id_ for id_, _ in wanted if id_ in settled])
+        loaded += desk.load(db, [key[0] for key in wanted if key not in known and key[0] not in settled])
+        fresh = {work.id: work.draft.as_decided().as_example() for work in loaded}
+        own = {
+            (id_, -1 if id_ in settled else revision): fresh[id_] if id_ in fresh else known[id_, revision]
+            for id_, revision in wanted
+        }
         examples = [*filter(None, own.values()), *_samples(db, desk, len(own))]
         _latest[desk] = PoolSnapshot(version, Pool(examples), own)
         return _latest[desk]

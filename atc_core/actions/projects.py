@@ -3,40 +3,46 @@
 from dataclasses import replace
 from pathlib import Path
 
-from atc_core.actions.desk import LONE_ANNOTATOR, Desk
+from atc_core.actions.desk import ALONE, Desk
 from atc_core.actions.samples import sample_documents
 from atc_core.documents.document import one_line
 from atc_core.documents.scheme import LabelScheme, load_scheme
 from atc_core.errors import AtcError
 from atc_core.workspace import projects
+from atc_core.workspace.accounts import Person
 from atc_core.workspace.database import Database, get_fact, open_workspace, set_fact
 from atc_core.workspace.documents import add_documents
 from atc_core.workspace.projects import Project
 
 
-def open_desk(folder: Path, project_id: int | None = None, annotator: str = LONE_ANNOTATOR) -> Desk:
+def open_desk(folder: Path, project_id: int | None = None, person: Person = ALONE) -> Desk:
     """In that project, or else the one last chosen. A new workspace starts with one of practice essays."""
     workspace = open_workspace(folder)
     with workspace.reading() as db:
         known = projects.list_projects(db)
-        wanted = project_id or get_fact(db, f"project of {annotator}")
+        wanted = project_id or get_fact(db, f"project of {person.id}")
     if not known:
         with workspace.writing() as db:
             known = projects.list_projects(db) or [_start(db, "Essays", load_scheme("essays"))]
-    return Desk(workspace, next((project for project in known if project.id == wanted), known[0]), annotator)
+    return Desk(
+        workspace, next((project for project in known if project.id == wanted), known[0]), person, person.id
+    )
 
 
 def all_projects(desk: Desk) -> list[Project]:
+    desk.require("annotator")
     with desk.workspace.reading() as db:
         return projects.list_projects(db)
 
 
 def choose_project(desk: Desk, project_id: int) -> None:
+    desk.require("annotator")
     with desk.workspace.writing() as db:
-        set_fact(db, f"project of {desk.annotator}", project_id)
+        set_fact(db, f"project of {desk.person.id}", project_id)
 
 
 def create_project(desk: Desk, name: str, scheme: LabelScheme) -> Desk:
+    desk.require("manager")
     with desk.workspace.writing() as db:
         project = _start(db, _free_name(db, name), scheme)
     choose_project(desk, project.id)
@@ -44,6 +50,7 @@ def create_project(desk: Desk, name: str, scheme: LabelScheme) -> Desk:
 
 
 def rename_project(desk: Desk, name: str) -> None:
+    desk.require("manager")
     if one_line(name) != desk.project.name:
         with desk.workspace.writing() as db:
             projects.rename_project(db, desk.project.id, _free_name(db, name))
@@ -51,6 +58,7 @@ def rename_project(desk: Desk, name: str) -> None:
 
 def delete_project(desk: Desk) -> None:
     """With its documents and everybody's decisions on them."""
+    desk.require("manager")
     with desk.workspace.writing() as db:
         projects.delete_project(db, desk.project.id)
 

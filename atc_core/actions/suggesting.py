@@ -8,6 +8,7 @@ from atc_core.actions import jobs, proposing
 from atc_core.actions.desk import Desk, Work
 from atc_core.actions.jobs import Job
 from atc_core.actions.learning import Learner
+from atc_core.actions.model_shelf import check_allowed
 from atc_core.actions.pooling import PoolSnapshot, current_pool, pool_size
 from atc_core.documents.ballots import Suggestion
 from atc_core.documents.document import Document, Span, digest
@@ -19,6 +20,7 @@ from atc_core.prompting.prompts import template_version
 from atc_core.selection.selectors import embeds_remotely
 from atc_core.voting import Ensemble, Result
 from atc_core.workspace import projects
+from atc_core.workspace.leases import lease
 from atc_core.workspace.projects import PoolVersion
 from atc_core.workspace.runs import Run, load_runs, save_run
 
@@ -120,23 +122,31 @@ class Suggester:
 
     def start(self, work: Work, learned: PoolSnapshot | None = None) -> Job:
         """The only way in which a remote model is asked."""
-        document = work.draft.document
 
         def vote(job: Job) -> Result:
-            snapshot = learned or current_pool(self.desk)
-            ensemble = self.ensemble(snapshot)
-            if ensemble.has_seen(document):
-                raise AtcError(
-                    "The chosen model was trained on this text, so it would only repeat its labels."
-                )
-            result = ensemble.vote(document, job.cancel, job.report)
-            with self.desk.workspace.writing() as db:
-                save_run(db, self.desk.seat, work.id, self.key, Run(result, snapshot.version))
-            if self.kind.reads == "pool" and not learned:
-                self._learner.has_learned(snapshot)
-            return result
+            if self.kind.reads != "prompt":
+                return self._vote(work, learned, job)
+            # Another app process may be asking the model the same.
+            with lease(
+                self.desk.workspace, f"vote {work.id} {self.desk.annotator} {self.key}", job.cancel
+            ) as waited:
+                with self.desk.workspace.reading() as db:
+                    run = load_runs(db, self.desk.seat, [work.id], self.key).get(work.id)
+                return run.result if waited and run else self._vote(work, learned, job)
 
         return jobs.start(self._job_key(work), vote, again=True)
+
+    def _vote(self, work: Work, learned: PoolSnapshot | None, job: Job) -> Result:
+        snapshot = learned or current_pool(self.desk)
+        ensemble = self.ensemble(snapshot)
+        if ensemble.has_seen(work.draft.document):
+            raise AtcError("The chosen model was trained on this text, so it would only repeat its labels.")
+        result = ensemble.vote(work.draft.document, job.cancel, job.report)
+        with self.desk.workspace.writing() as db:
+            save_run(db, self.desk.seat, work.id, self.key, Run(result, snapshot.version))
+        if self.kind.reads == "pool" and not learned:
+            self._learner.has_learned(snapshot)
+        return result
 
     def stop(self, work: Work) -> None:
         for key in (proposing.job_key(self.desk, work), self._job_key(work)):
@@ -150,6 +160,7 @@ class Suggester:
             self.start(work)
 
     def paste_reply(self, work: Work, round_number: int, index: int, reply: str) -> None:
+        self.desk.require("annotator")
         with self.desk.workspace.writing() as db:
             run = load_runs(db, self.desk.seat, [work.id], self.key).get(work.id)
             if not run:
@@ -160,4 +171,6 @@ class Suggester:
             )
 
     def ensemble(self, snapshot: PoolSnapshot) -> Ensemble:
-        return Ensemble(snapshot.pool, self.desk.scheme, self.settings, self.keys)
+        """Every use of a model or an embedder starts here."""
+        check_allowed(self.desk, self.settings)
+        return Ensemble(snapshot.pool, self.desk.scheme, self.settings, self.keys, self.desk.person.id)

@@ -41,6 +41,7 @@ def sample_corpus(scheme_name: str) -> Corpus:
 
 
 def project_corpus(desk: Desk) -> Corpus:
+    desk.require("annotator")
     snapshot = current_pool(desk)
     own = tuple(filter(None, snapshot.own.values()))
     if len(own) < 2:
@@ -57,13 +58,14 @@ class Walk:
     settings: RunSettings
     by_hand: tuple[tuple[Example, ...], ...] = ()
     keys: Keys = field(default_factory=dict, repr=False, compare=False)
+    owner: str = field(default="", compare=False)
 
     def but(self, **settings: object) -> "Walk":
         return replace(self, settings=self.settings.model_copy(update=settings))
 
     @cached_property
     def ensemble(self) -> Ensemble:
-        return Ensemble(self.corpus.pool, self.corpus.scheme, self.settings, self.keys)
+        return Ensemble(self.corpus.pool, self.corpus.scheme, self.settings, self.keys, self.owner)
 
     @cached_property
     def plan(self) -> tuple[Task, Result]:

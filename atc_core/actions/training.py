@@ -13,6 +13,7 @@ from atc_core.errors import AtcError
 from atc_core.formats.writing import file_name_for
 from atc_core.models.record import TrainingOptions
 from atc_core.training import with_defaults
+from atc_core.workspace.leases import lease
 
 
 @dataclass
@@ -41,6 +42,7 @@ def find_training(desk: Desk) -> Job | None:
 
 def start_training(desk: Desk, name: str, options: TrainingOptions) -> Job:
     """The model is added to the workspace's models when it is whole."""
+    desk.require("manager")
     if not name.strip():
         raise AtcError("Give the model a name.")
     folder = (
@@ -54,16 +56,18 @@ def start_training(desk: Desk, name: str, options: TrainingOptions) -> Job:
         from atc_core.training.run import train
 
         job.report(training := Training())
-        training.folder = train(
-            current_pool(desk).pool, desk.scheme, options, folder, job.cancel, training.note
-        )
-        model_shelf.add(desk, Choice("model", str(training.folder)))
+        with lease(desk.workspace, "train", job.cancel):
+            training.folder = train(
+                current_pool(desk).pool, desk.scheme, options, folder, job.cancel, training.note
+            )
+        model_shelf.put(desk, Choice("model", str(training.folder)))
         return training
 
     return jobs.start(("train", desk.workspace), run, again=True)
 
 
 def training_set(desk: Desk, options: TrainingOptions) -> bytes:
+    desk.require("manager")
     from atc_core.training.chats import chat_jsonl
 
     return chat_jsonl(current_pool(desk).pool, desk.scheme, options)

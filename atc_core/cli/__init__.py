@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from atc_core.cli import commands, evaluation, training
+from atc_core.cli import commands, evaluation, teams, training
 from atc_core.errors import AtcError
 
 app = typer.Typer(
@@ -23,6 +23,9 @@ app.command()(evaluation.evaluate)
 app.command()(evaluation.compare)
 app.command()(training.train)
 app.command()(training.training_set)
+app.command()(teams.agreement)
+app.command()(teams.backup)
+app.add_typer(teams.account, name="account")
 
 
 def main() -> None:

@@ -39,6 +39,7 @@ class Experiment:
     cross_validated: bool = False
     find_spans: bool = False
     keys: Keys = field(default_factory=dict, repr=False)
+    owner: str = ""
 
     @cached_property
     def gold(self) -> list[Example]:
@@ -57,6 +58,7 @@ class Experiment:
             self.scheme,
             settings,
             self.keys,
+            self.owner,
         )
 
     def recipe(self, settings: RunSettings) -> Recipe:

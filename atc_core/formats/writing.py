@@ -70,11 +70,13 @@ def _render(
 
 def as_one_file(documents: Sequence[AnnotatedText], format_: Format, scheme: LabelScheme) -> bytes:
     output = _render(documents, format_, scheme)
-    if isinstance(output, bytes):
-        return output
+    return output if isinstance(output, bytes) else zip_of(output)
+
+
+def zip_of(files: dict[str, bytes]) -> bytes:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in output.items():
+        for name, content in files.items():
             # ZipInfo has a fixed date, so the same annotations give the same zip.
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return packed.getvalue()

@@ -26,6 +26,10 @@ class ModelKind:
     # It has done its learning: it casts one vote, whatever the pool and the settings.
     trained: bool = False
 
+    @property
+    def takes_the_machine(self) -> bool:
+        return self.trained or (self.reads == "prompt" and not (self.remote or self.by_hand))
+
     def settings_read(self, settings: RunSettings) -> dict[str, object]:
         return settings.model_dump(include={"model"} if self.trained else _READ_BY[self.reads])
 

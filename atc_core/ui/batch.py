@@ -18,7 +18,8 @@ def controls(suggester: Suggester) -> None:
         return
     if job:
         _outcome(job, suggester)
-    if not suggester.kind.by_hand and st.button("Suggest for all documents", width="stretch"):
+    allowed = suggester.desk.is_manager or not suggester.needs_a_click
+    if allowed and not suggester.kind.by_hand and st.button("Suggest for all documents", width="stretch"):
         _confirm(suggester)
 
 

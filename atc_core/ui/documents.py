@@ -25,7 +25,8 @@ _PAGE_SIZE = 100
 def render(desk: Desk) -> None:
     mailbox.deliver_waiting_edits(desk)
     st.title("Documents")
-    uploads.add_documents(desk)
+    if desk.is_manager:
+        uploads.add_documents(desk)
     st.subheader("In this project")
     with desk.workspace.reading() as db:
         work = listing.totals(db, desk.seat, "work")
@@ -36,7 +37,8 @@ def render(desk: Desk) -> None:
             f"{work.decided:,} of {counted(work.components, 'component')} decided",
         )
     _list(desk)
-    _pool(desk)
+    if desk.is_manager:
+        _pool(desk)
 
 
 def _list(desk: Desk) -> None:
@@ -87,10 +89,12 @@ def _list(desk: Desk) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Open", disabled=not chosen and count > 1):
             open_in_editor(desk, (chosen or entries)[0].id)
-        if st.button(f"Delete {len(chosen)} ticked" if chosen else f"Delete all {count:,} listed"):
+        if desk.is_manager and st.button(
+            f"Delete {len(chosen)} ticked" if chosen else f"Delete all {count:,} listed"
+        ):
             with desk.workspace.reading() as db:
                 _confirm_deletion(desk, chosen or listing.entries(db, desk.seat, shelf, search))
-        st.caption("Tick rows at their left edge to open or delete them.")
+        st.caption("Tick rows at their left edge to choose them.")
 
 
 def _row(entry: Entry) -> dict[str, object]:
@@ -111,6 +115,7 @@ def _row(entry: Entry) -> dict[str, object]:
 @st.dialog("Delete documents")
 def _confirm_deletion(desk: Desk, entries: list[Entry]) -> None:
     decided = counted(sum(entry.decided for entry in entries), "decided label")
+    decided = "everybody’s work on them" if desk.in_team else decided
     heading = f"This removes {counted(len(entries), 'document')} with {decided}, and cannot be undone."
     say_each("warning", heading, [entry.name for entry in entries])
     with errors_as_messages(), st.container(horizontal=True):

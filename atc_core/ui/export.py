@@ -1,17 +1,22 @@
 """The Export page."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
+from atc_core.actions import team
 from atc_core.actions.desk import Desk
-from atc_core.actions.exporting import affected_lines, export, left_out
+from atc_core.actions.exporting import affected_lines, export, export_everybody, left_out
 from atc_core.documents.wording import counted
 from atc_core.formats import EXPORTS
+from atc_core.formats.base import Format
 from atc_core.formats.writing import file_name_for
 from atc_core.ui import mailbox, sidebar
 from atc_core.ui.shell import page
 from atc_core.ui.text import say_each
 from atc_core.workspace import listing, projects
 from atc_core.workspace.listing import Entry, Shelf
+from atc_core.workspace.projects import ADJUDICATED
 
 _SCOPES: dict[Shelf, str] = {
     "work": "All documents",
@@ -19,12 +24,27 @@ _SCOPES: dict[Shelf, str] = {
     "all": "One document",
     "pool": "The pool",
 }
+_EVERYBODY = "everybody"
 
 
 def render(desk: Desk) -> None:
     all_saved = mailbox.deliver_waiting_edits(desk, must_report=True)
     st.title("Export")
-    scope = st.radio("Documents", _SCOPES, format_func=_SCOPES.__getitem__, horizontal=True)
+    version = _choose_version(desk)
+    if version == _EVERYBODY:
+        format_ = _choose_format()
+        st.write("A zip with one export for each person, of the documents that they have finished.")
+        _download("Download", lambda: export_everybody(desk, format_), "annotators.zip", all_saved)
+        return
+    desk = desk.of(version)
+    scope: Shelf = "finished"
+    if version == ADJUDICATED:
+        state = team.settlement(desk)
+        if unsettled := state.disputed + state.waiting:
+            st.warning(f"Left out: {counted(unsettled, 'document')} in dispute or waiting for an annotator.")
+    else:
+        scopes = [name for name in _SCOPES if name != "pool" or not desk.in_team]
+        scope = st.radio("Documents", scopes, format_func=_SCOPES.__getitem__, horizontal=True)
     with desk.workspace.reading() as db:
         entries = listing.entries(db, desk.seat, scope)
         position = projects.get_position(db, desk.seat)
@@ -36,9 +56,7 @@ def render(desk: Desk) -> None:
         by_id = {entry.id: entry for entry in entries}
         index = list(by_id).index(position) if position in by_id else 0
         entries = [by_id[st.selectbox("Document", by_id, index, format_func=lambda id_: by_id[id_].name)]]
-    name = st.radio("Format", EXPORTS, format_func=lambda name: EXPORTS[name].title, horizontal=True)
-    format_ = EXPORTS[name]
-    st.caption(format_.description)
+    format_ = _choose_format()
     _count_unreviewed(entries, format_.marks_sources)
     dropped, conflicts = affected_lines(desk, entries)
     say_each("info", "Your edits removed these lines, so the export does not have them:", dropped)
@@ -50,18 +68,41 @@ def render(desk: Desk) -> None:
     say_each("info", "Note:", left_out(desk, [entry.id for entry in entries], format_))
     suggester = sidebar.suggester(desk)
     stem = entries[0].name.rpartition("/")[2] if scope == "all" else "annotations"
-    st.download_button(
+    _download(
         f"Download {counted(len(entries), 'document')}",
         lambda: export(suggester, [entry.id for entry in entries], format_),
         file_name_for(stem) + format_.suffix,
-        type="primary",
-        icon=":material/download:",
-        on_click="ignore",
-        disabled=not all_saved,
+        all_saved,
     )
     if format_.setup:
         with st.expander(f"The labelling interface to paste into {format_.title}"):
             st.code(format_.setup(desk.scheme), "xml")
+
+
+def _choose_version(desk: Desk) -> str:
+    if not (desk.in_team and desk.is_manager):
+        return desk.annotator
+    versions = {ADJUDICATED: "The adjudicated version", _EVERYBODY: "Everybody’s, side by side"}
+    versions |= {person.id: person.name for person in team.members(desk)}
+    return st.selectbox("Whose work", versions, format_func=versions.__getitem__, width=400)
+
+
+def _choose_format() -> Format:
+    name = st.radio("Format", EXPORTS, format_func=lambda name: EXPORTS[name].title, horizontal=True)
+    st.caption(EXPORTS[name].description)
+    return EXPORTS[name]
+
+
+def _download(title: str, content: Callable[[], bytes], name: str, ready: bool) -> None:
+    st.download_button(
+        title,
+        content,
+        name,
+        type="primary",
+        icon=":material/download:",
+        on_click="ignore",
+        disabled=not ready,
+    )
 
 
 def _count_unreviewed(entries: list[Entry], marks_sources: bool) -> None:

@@ -69,6 +69,11 @@ def _card(desk: Desk, choice: Choice) -> None:
         )
     if choice.remote:
         key_field(choice.server, key)
+        if (
+            desk.in_team
+            and st.checkbox("Annotators may use it", choice.shared, key=f"shared {key}") != choice.shared
+        ):
+            model_shelf.add(desk, replace(choice, shared=not choice.shared))
     if job and job.running:
         watch(
             job, _download_progress if missing else lambda _: (0, "Testing. A local model has to load first.")

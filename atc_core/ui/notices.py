@@ -1,7 +1,6 @@
 """The lines above the text that say what the model is doing, and what to do next."""
 
-from atc_core.actions.blindness import hidden_keys
-from atc_core.actions.desk import Desk, Work
+from atc_core.actions.desk import Work
 from atc_core.actions.editing import Place
 from atc_core.actions.estimating import estimate
 from atc_core.actions.jobs import Job
@@ -14,22 +13,22 @@ from atc_core.documents.wording import counted
 from atc_core.ui.editor_data import Json
 
 
-def _notice(level: str, text: str, *actions: Json) -> Json:
+def notice(level: str, text: str, *actions: Json) -> Json:
     return {"level": level, "text": text, "actions": actions}
 
 
-def _go_to(page: str, title: str) -> Json:
+def go_to(page: str, title: str) -> Json:
     return {"title": title, "name": "page", "page": page}
 
 
-def all_notices(suggester: Suggester, place: Place, work: Work, votes: Votes) -> list[Json]:
-    hints = _blind_notices(suggester.desk, work) or _text_notices(suggester, work, votes)
-    return _line_notices(work) + (
+def all_notices(suggester: Suggester, place: Place, work: Work, votes: Votes, blind: bool) -> list[Json]:
+    hints = _blind_notices(work) if blind else _text_notices(suggester, work, votes)
+    return line_notices(work) + (
         _model_notices(suggester, work, votes) or hints or _progress_notices(place, work)
     )
 
 
-def _line_notices(work: Work) -> list[Json]:
+def line_notices(work: Work) -> list[Json]:
     draft = work.draft
     conflicts, just_dropped = draft.conflicts(), draft.dropped[draft.dropped_earlier :]
     if not (conflicts or just_dropped):
@@ -42,21 +41,19 @@ def _line_notices(work: Work) -> list[Json]:
             f"{describe_link(link, names)} ({broken_rule(link, labels, draft.scheme)})" for link in conflicts
         ]
         mend = {"title": f"Remove {counted(len(lines), 'line')}", "key": "!", "edit": {"kind": "mend"}}
-        notices.append(_notice("warning", "This no longer fits the scheme’s rules:", mend) | {"lines": lines})
+        notices.append(notice("warning", "This no longer fits the scheme’s rules:", mend) | {"lines": lines})
     if just_dropped:
         lines = [describe_link(link, names) for link in just_dropped]
         undo = {"title": "Undo", "edit": {"kind": "undo"}}
-        notices.append(_notice("info", "Your last edit removed:", undo) | {"lines": lines})
+        notices.append(notice("info", "Your last edit removed:", undo) | {"lines": lines})
     return notices
 
 
-def _blind_notices(desk: Desk, work: Work) -> list[Json]:
-    if not hidden_keys(desk, work):
-        return []
+def _blind_notices(work: Work) -> list[Json]:
     if work.offer.seen:
         text = "This document has shown its suggestions before, so its labels do not count as blind."
-        return [_notice("hint", text)]
-    return [_notice("hint", "Blind: each component shows its suggestion only once you have labelled it.")]
+        return [notice("hint", text)]
+    return [notice("hint", "Blind: each component shows its suggestion only once you have labelled it.")]
 
 
 def _text_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]:
@@ -64,15 +61,13 @@ def _text_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]:
         return []
     if work.draft.proposed:
         return [
-            _notice("hint", "Dotted spans are the model’s suggestions. Select words to add or replace one.")
+            notice("hint", "Dotted spans are the model’s suggestions. Select words to add or replace one.")
         ]
     if not work.draft.components:
-        return [_notice("hint", "Select words, then press a label’s number to add a component.")]
+        return [notice("hint", "Select words, then press a label’s number to add a component.")]
     if not votes.result and suggester.has_nothing_to_learn(work):
         return [
-            _notice(
-                "hint", "The pool is empty, so label this by hand. The model learns from what you finish."
-            )
+            notice("hint", "The pool is empty, so label this by hand. The model learns from what you finish.")
         ]
     return []
 
@@ -82,11 +77,11 @@ def _model_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]
     again = {"title": "Try again", "name": "run"}
     uncovered = not result or any(c.span not in result.spans for c in work.draft.components.values())
     if votes.running:
-        return [_notice("busy", _activity(suggester, work, votes.running), {"title": "Stop", "name": "stop"})]
+        return [notice("busy", _activity(suggester, work, votes.running), {"title": "Stop", "name": "stop"})]
     if votes.error:
-        return [_notice("warning", f"{votes.error} You can go on labelling by hand.", again)]
+        return [notice("warning", f"{votes.error} You can go on labelling by hand.", again)]
     if uncovered and work.draft.components and (suggester.needs_a_click or suggester.kind.by_hand):
-        return [_notice("info", _before_asking(suggester, work), {"title": "Ask the model", "name": "run"})]
+        return [notice("info", _before_asking(suggester, work), {"title": "Ask the model", "name": "run"})]
     if not result:
         return []
     if suggester.kind.by_hand and (
@@ -94,7 +89,7 @@ def _model_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]
     ):
         text = f"Copy each round’s prompt into a new chat and paste its reply. {len(waiting)} to go."
         return [
-            _notice(
+            notice(
                 "hint",
                 text,
                 {"title": f"Open round {waiting[0]}", "name": "tab", "tab": "Prompt", "round": waiting[0]},
@@ -102,11 +97,11 @@ def _model_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]
         ]
     if result.reasons:
         heading = "Some rounds abstained." if result.by_span else "No round gave a usable vote."
-        return [_notice("warning", f"{heading} {' '.join(result.reasons[:2])}", again)]
+        return [notice("warning", f"{heading} {' '.join(result.reasons[:2])}", again)]
     if suggester.kind.remote:
         usage, price = Usage.of(result.ballots), chosen(suggester.desk, suggester.settings, "model").price
         return [
-            _notice(
+            notice(
                 "hint",
                 f"The server reported {usage.describe(price)}."
                 if usage.requests
@@ -142,12 +137,12 @@ def _activity(suggester: Suggester, work: Work, job: Job) -> str:
 
 def _progress_notices(place: Place, work: Work) -> list[Json]:
     if work.draft.finished and place.totals.finished == place.totals.documents:
-        actions = _go_to("Export", "Export"), _go_to("Documents", "Add documents")
-        return [_notice("done", "Every document is finished.", *actions)]
+        actions = go_to("Export", "Export"), go_to("Documents", "Add documents")
+        return [notice("done", "Every document is finished.", *actions)]
     if work.stored.practice:
         text = (
             "This is a practice text, written by a model. Click a highlight, then "
             "press a number to relabel it."
         )
-        return [_notice("hint", text, _go_to("Documents", "Add your own"))]
+        return [notice("hint", text, go_to("Documents", "Add your own"))]
     return []

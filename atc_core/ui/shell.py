@@ -1,23 +1,51 @@
 """The set-up that every page goes through."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import cache
 
 import streamlit as st
 
 from atc_core.actions import editing, projects
-from atc_core.actions.desk import Desk
+from atc_core.actions.desk import GUEST, Desk
+from atc_core.errors import AtcError
 from atc_core.paths import APP_FOLDER, ASSETS, home
+from atc_core.ui import sign_in
 from atc_core.ui.text import errors_as_messages
+from atc_core.workspace.accounts import Person, Role
 
-PAGES = ("Annotate", "Documents", "Export", "Audit", "Learn", "Evaluate", "Train", "Models", "Projects")
+# Each page, with the least role that may open it.
+PAGES: dict[str, Role] = {
+    "Annotate": "annotator",
+    "Documents": "annotator",
+    "Export": "annotator",
+    "Audit": "manager",
+    "Learn": "guest",
+    "Evaluate": "manager",
+    "Train": "manager",
+    "Models": "manager",
+    "Projects": "manager",
+    "Team": "manager",
+    "Adjudicate": "manager",
+}
 
 _navigated = ContextVar("navigated", default=False)
 
 
-def page(title: str) -> "st.Page":
-    return st.Page(APP_FOLDER / "pages" / f"{title.lower()}.py", title=title, default=title == PAGES[0])
+def page(title: str, listed: bool = True) -> "st.Page":
+    path = APP_FOLDER / "pages" / f"{title.lower()}.py"
+    return st.Page(
+        path, title=title, default=title == "Annotate", visibility="visible" if listed else "hidden"
+    )
+
+
+def _listed(title: str, person: Person | None) -> bool:
+    if person is None or (title == "Adjudicate" and not person.token):
+        return False
+    return person.role == "manager" or (
+        PAGES[title] != "manager" and (person != GUEST or title in ("Annotate", "Learn"))
+    )
 
 
 @cache
@@ -31,21 +59,32 @@ def _styles() -> str:
 def navigate() -> None:
     st.set_page_config(page_title="ATC Assist", page_icon=ASSETS / "icon.svg", layout="wide")
     st.html(f"<style>{_styles()}</style>")
+    person = None
+    # The page itself reports what is wrong with the workspace.
+    with suppress(AtcError):
+        person = sign_in.visitor()
     token = _navigated.set(True)
     try:
-        st.navigation([page(title) for title in PAGES]).run()
+        st.navigation([page(title, _listed(title, person)) for title in PAGES], expanded=True).run()
     finally:
         _navigated.reset(token)
 
 
-def show(render: Callable[[Desk], None]) -> None:
+def show(title: str, render: Callable[[Desk], None]) -> None:
     # A deep link just after a server start runs its page file without app.py.
     if not _navigated.get():
         navigate()
         return
     with errors_as_messages():
-        desk = projects.open_desk(home(), st.session_state.get("project"))
-        _project_picker(desk)
+        person = sign_in.visitor()
+        if person is None or (person == GUEST and PAGES[title] != "guest"):
+            sign_in.form(page("Learn") if person else None)
+            return
+        desk = projects.open_desk(home(), st.session_state.get("project"), person)
+        sign_in.account_menu(desk)
+        desk.require(PAGES[title])
+        if person != GUEST:
+            _project_picker(desk)
         render(desk)
 
 

@@ -1,10 +1,11 @@
 """Opening the workspace's database, and its transactions."""
 
+import os
 import sqlite3
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,19 @@ from atc_core.workspace.tables import facts
 # The newest migration. Knowing it here spares each start the import of Alembic.
 FORMAT_VERSION = "1"
 
+FILE_NAME = "workspace.sqlite"
+
 Database = sa.Connection
+
+# On both, a reader sees one moment and writers go one at a time.
+_BEGIN = {
+    "sqlite": {"reading": "BEGIN", "writing": "BEGIN IMMEDIATE"},
+    "postgresql": {
+        "reading": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+        "writing": "SELECT pg_advisory_xact_lock(hashtext(current_schema()))",
+    },
+}
+_POOL = {"pool_size": 10, "max_overflow": -1, "pool_use_lifo": True}
 
 
 class StorageError(AtcError):
@@ -25,15 +38,19 @@ class StorageError(AtcError):
 
 
 class Workspace:
-    def __init__(self, folder: Path) -> None:
+    """A folder with an SQLite file or, given `url`, a PostgreSQL database beside the folder."""
+
+    def __init__(self, folder: Path, url: str = "") -> None:
         self.folder = folder
+        self.file = None if url else folder / FILE_NAME
+        self._engine = _postgresql(url) if url else _sqlite(folder / FILE_NAME)
+        self._begin = _BEGIN[self._engine.name]
+        # Threads wait here in turn. SQLite would have them sleep and try again.
+        self._write_turn = threading.Lock()
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise self._storage_error(error) from error
-        url = sa.URL.create("sqlite", database=str(folder / "workspace.sqlite"))
-        self._engine = sa.create_engine(url, connect_args={"timeout": 30}, max_overflow=-1)
-        sa.event.listen(self._engine, "connect", _configure_sqlite)
+            raise StorageError(f"The workspace folder {folder} cannot be made: {error.strerror}.") from error
         with self.reading() as db:
             version = _format_version(db)
         if version != FORMAT_VERSION:
@@ -48,21 +65,39 @@ class Workspace:
             with self._engine.begin() as db:
                 db.exec_driver_sql(begin)
                 yield db
-        except sa.exc.DatabaseError as error:
-            raise self._storage_error(error.orig) from error
+        except sa.exc.DBAPIError as error:
+            cause = str(error.orig).partition("\n")[0].rstrip(".")
+            if self.file:
+                advice = "Check that the disk has room and that you may write to that folder."
+                raise StorageError(
+                    f"The workspace in {self.folder} cannot be used: {cause}. {advice}"
+                ) from error
+            raise StorageError(f"The database cannot be used: {cause}. Check that it is running.") from error
 
     def reading(self) -> AbstractContextManager[Database]:
-        return self._transaction("BEGIN")
+        return self._transaction(self._begin["reading"])
 
-    def writing(self) -> AbstractContextManager[Database]:
+    @contextmanager
+    def writing(self) -> Iterator[Database]:
         """All or nothing. It takes the write lock at once, so what it reads cannot change under it."""
-        return self._transaction("BEGIN IMMEDIATE")
+        with self._write_turn, self._transaction(self._begin["writing"]) as db:
+            yield db
 
-    def _storage_error(self, cause: BaseException | None) -> StorageError:
-        return StorageError(
-            f"The workspace in {self.folder} cannot be used: {cause}. "
-            "Check that the disk has room and that you may write to that folder."
-        )
+    def copy_to(self, folder: Path) -> None:
+        """As it is at one moment, though others go on writing."""
+        if not self.file:
+            raise AtcError("This workspace is in PostgreSQL. Back it up with pg_dump.")
+        draft = folder / f"{FILE_NAME}.part"
+        try:
+            with (
+                closing(sqlite3.connect(self.file, timeout=30)) as source,
+                closing(sqlite3.connect(draft)) as copy,
+            ):
+                source.backup(copy)
+        except sqlite3.Error as error:
+            draft.unlink(missing_ok=True)
+            raise AtcError(f"The backup could not be written to {folder}: {error}.") from error
+        draft.replace(folder / FILE_NAME)
 
     def _migrate(self, db: Database) -> None:
         from alembic import command
@@ -81,6 +116,23 @@ class Workspace:
             ) from error
         if get_fact(db, "id") is None:
             set_fact(db, "id", uuid.uuid4().hex)
+
+
+def _sqlite(file: Path) -> sa.Engine:
+    engine = sa.create_engine(
+        sa.URL.create("sqlite", database=str(file)), connect_args={"timeout": 30}, **_POOL
+    )
+    sa.event.listen(engine, "connect", _configure_sqlite)
+    return engine
+
+
+def _postgresql(url: str) -> sa.Engine:
+    with suppress(sa.exc.ArgumentError, ValueError):
+        if (address := sa.make_url(url)).drivername.startswith("postgres"):
+            address = address.set(drivername="postgresql+psycopg")
+            return sa.create_engine(address, connect_args={"connect_timeout": 3}, **_POOL)
+    # The address itself is not shown, since it may hold a password.
+    raise AtcError("ATC_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.")
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
@@ -117,4 +169,4 @@ _open = cache(Workspace)
 def open_workspace(folder: Path) -> Workspace:
     """One for each folder and process."""
     with _opening:
-        return _open(folder)
+        return _open(folder, os.environ.get("ATC_DATABASE_URL", "").strip())

@@ -9,7 +9,7 @@ from atc_core.documents.decisions import Decision
 from atc_core.documents.draft import Draft
 from atc_core.workspace.database import Database, upsert
 from atc_core.workspace.documents import batches
-from atc_core.workspace.projects import Seat
+from atc_core.workspace.projects import ADJUDICATED, Seat
 from atc_core.workspace.tables import decisions, progress
 
 
@@ -18,8 +18,9 @@ def is_recorded(db: Database, decision: Decision) -> bool:
     return db.scalar(query) is not None
 
 
-def add_decision(db: Database, seat: Seat, decision: Decision) -> None:
+def add_decision(db: Database, seat: Seat, author: str, decision: Decision) -> None:
     values = decision.model_dump(mode="json")
+    values["author"] = author
     payload = values.pop("edit")
     db.execute(decisions.insert(), seat.key | values | {"kind": payload.pop("kind"), "payload": payload})
 
@@ -36,6 +37,7 @@ def load_decisions(db: Database, seat: Seat, ids: Sequence[int]) -> dict[int, li
 
 
 def set_progress(db: Database, seat: Seat, document_id: int, draft: Draft, revision: int) -> None:
+    offered = [c for key in draft.decided if (c := draft.components[key]).suggestion and not c.blind]
     counted = {
         "components": draft.components,
         "decided": draft.decided,
@@ -43,6 +45,23 @@ def set_progress(db: Database, seat: Seat, document_id: int, draft: Draft, revis
         "flagged": draft.flagged,
         "dropped": draft.dropped,
         "conflicts": draft.conflicts(),
+        "offered": offered,
+        "taken": [c for c in offered if c.suggestion and c.suggestion.label == c.label],
     }
     state = {"revision": revision, "finished": draft.finished, "skipped": draft.skipped}
     upsert(db, progress, seat.on(document_id), {name: len(items) for name, items in counted.items()} | state)
+
+
+def clear_progress(db: Database, seat: Seat, document_id: int) -> None:
+    db.execute(progress.delete().filter_by(**seat.on(document_id)))
+
+
+def finishers(db: Database, ids: Sequence[int]) -> dict[int, list[str]]:
+    """The annotators who have finished each document."""
+    query = sa.select(progress.c.document_id, progress.c.annotator).order_by(progress.c.annotator)
+    query = query.where(progress.c.finished, progress.c.annotator != ADJUDICATED)
+    found: dict[int, list[str]] = defaultdict(list)
+    for batch in batches(ids):
+        for document_id, annotator in db.execute(query.where(progress.c.document_id.in_(batch))):
+            found[document_id].append(annotator)
+    return found

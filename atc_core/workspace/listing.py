@@ -7,8 +7,8 @@ import sqlalchemy as sa
 
 from atc_core.workspace.database import Database
 from atc_core.workspace.documents import Mode, searchable
-from atc_core.workspace.projects import Seat, get_habits
-from atc_core.workspace.tables import contents, documents, offers, progress
+from atc_core.workspace.projects import ADJUDICATED, Seat, get_habits
+from atc_core.workspace.tables import assignments, contents, documents, offers, progress
 
 # `work` is the user's own documents to annotate or, until there are any, the practice ones.
 Shelf = Literal["all", "work", "unfinished", "finished", "flagged", "skipped", "pool"]
@@ -30,6 +30,17 @@ _SHELVES: dict[Shelf, Any] = {
     "flagged": progress.c.flagged > 0,
     "skipped": _SKIPPED,
 }
+_SETTLED = progress.alias("settled")
+_PROJECT = sa.bindparam("project_id", type_=sa.Integer)
+_SITUATION = sa.select(
+    sa.exists().where(
+        documents.c.project_id == _PROJECT, documents.c.mode.is_not(None), ~documents.c.practice
+    ),
+    sa.exists().where(assignments.c.project_id == _PROJECT),
+    sa.exists().where(
+        assignments.c.project_id == _PROJECT, assignments.c.annotator == sa.bindparam("annotator")
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -58,6 +69,9 @@ class Totals:
     finished: int
     components: int
     decided: int
+    # Of the decided ones, those with a suggestion on screen, and those where it was taken.
+    offered: int
+    taken: int
 
 
 def _of_annotator(table: sa.Table, seat: Seat) -> sa.ColumnElement[bool]:
@@ -75,13 +89,43 @@ def _select(db: Database, seat: Seat, shelf: Shelf, search: str, *columns: Any) 
     if search.strip():
         holds_words = contents.c.searchable.contains(searchable(search), autoescape=True)
         query = query.join(contents, contents.c.document_id == documents.c.id).where(holds_words)
+    if shelf == "pool":
+        return query.where(_in_pool(seat))
+    if seat.annotator == ADJUDICATED:
+        disputed = progress.c.decided < progress.c.components
+        own: dict[Shelf, Any] = {
+            "all": sa.true(),
+            "work": disputed | (progress.c.revision > 0),
+            "unfinished": disputed,
+        }
+        return query.where(progress.c.document_id.is_not(None), (_SHELVES | own)[shelf])
+    has_own, any_assigned, some_assigned = db.execute(_SITUATION, seat.key).one()
+    if (some_assigned and shelf != "all") if seat.is_manager else any_assigned:
+        query = query.where(_assigned(seat) | (progress.c.revision > 0))
     if shelf == "all":
         return query
-    if shelf == "pool":
-        return query.where((documents.c.in_pool | _FINISHED) & (_COMPONENTS > 0))
-    to_annotate = documents.c.mode.is_not(None)
-    has_own = db.scalar(sa.select(sa.exists().where(in_project, to_annotate, ~documents.c.practice)))
-    return query.where(to_annotate, documents.c.practice == (not has_own), _SHELVES[shelf])
+    return query.where(documents.c.mode.is_not(None), documents.c.practice == (not has_own), _SHELVES[shelf])
+
+
+def _assigned(seat: Seat) -> sa.ColumnElement[bool]:
+    return sa.exists().where(_of_annotator(assignments, seat))
+
+
+def _in_pool(seat: Seat) -> sa.ColumnElement[bool]:
+    """A disputed document is in nobody's pool. Only a manager's has what others alone have settled."""
+    of_document = _SETTLED.c.document_id == documents.c.id, _SETTLED.c.annotator == ADJUDICATED
+    disputed = sa.exists().where(*of_document, _SETTLED.c.decided < _SETTLED.c.components)
+    condition = (documents.c.in_pool | _FINISHED) & (_COMPONENTS > 0) & ~disputed
+    if seat.is_manager:
+        settled = sa.exists().where(*of_document, _SETTLED.c.finished, _SETTLED.c.components > 0)
+        condition |= settled & (_FINISHED | ~_assigned(seat))
+    return condition
+
+
+def may_open(db: Database, seat: Seat, document_id: int) -> bool:
+    """Also one that was open before the documents were assigned, so that no waiting edit is lost."""
+    listed = _select(db, seat, "all", "", documents.c.id).where(documents.c.id == document_id)
+    return bool(db.scalar(listed) or db.scalar(sa.select(offers.c.seen).filter_by(**seat.on(document_id))))
 
 
 def _queue_order(db: Database, seat: Seat) -> list[Any]:
@@ -99,7 +143,10 @@ def entries(
 
 
 def totals(db: Database, seat: Seat, shelf: Shelf, search: str = "") -> Totals:
-    sums = (sa.func.sum(column) for column in (sa.cast(_FINISHED, sa.Integer), *_COUNTS[:2]))
+    sums = (
+        sa.func.sum(column)
+        for column in (sa.cast(_FINISHED, sa.Integer), *_COUNTS[:2], progress.c.offered, progress.c.taken)
+    )
     row = db.execute(_select(db, seat, shelf, search, sa.func.count(), *sums)).one()
     return Totals(*(value or 0 for value in row))
 

@@ -10,6 +10,9 @@ from atc_core.documents.settings import RunSettings
 from atc_core.workspace.database import Database, upsert
 from atc_core.workspace.tables import documents, projects, seats
 
+# The seat of the version that settles the annotators' disagreements. No account has this id.
+ADJUDICATED = "adjudicated"
+
 
 @dataclass(frozen=True)
 class Project:
@@ -24,6 +27,7 @@ class Seat:
 
     project_id: int
     annotator: str
+    is_manager: bool = True
 
     @property
     def key(self) -> dict[str, Any]:

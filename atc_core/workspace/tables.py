@@ -68,6 +68,8 @@ decisions = sa.Table(
     _belongs_to("project"),
     _belongs_to("document"),
     sa.Column("annotator", sa.String, nullable=False),
+    # Who made it. That is the annotator, except in the adjudicated version.
+    sa.Column("author", sa.String, nullable=False),
     sa.Column("client", sa.String, nullable=False),
     sa.Column("sequence", sa.Integer, nullable=False),
     sa.Column("time", sa.String, nullable=False),
@@ -88,7 +90,16 @@ progress = sa.Table(
     sa.Column("revision", sa.Integer, nullable=False),
     *(
         sa.Column(name, sa.Integer, nullable=False)
-        for name in ("components", "decided", "proposed", "flagged", "dropped", "conflicts")
+        for name in (
+            "components",
+            "decided",
+            "proposed",
+            "flagged",
+            "dropped",
+            "conflicts",
+            "offered",
+            "taken",
+        )
     ),
     sa.Column("finished", sa.Boolean, nullable=False),
     sa.Column("skipped", sa.Boolean, nullable=False),
@@ -147,4 +158,53 @@ evaluations = sa.Table(
     sa.Column("record", sa.LargeBinary, nullable=False),
     sa.UniqueConstraint("project_id", "annotator", "recipe_key"),
     sqlite_autoincrement=True,
+)
+
+accounts = sa.Table(
+    "accounts",
+    metadata,
+    # What other tables call `annotator`.
+    sa.Column("id", sa.String, primary_key=True),
+    sa.Column("name", sa.String, nullable=False),
+    # The name without case or spacing.
+    sa.Column("login", sa.String, nullable=False, unique=True),
+    sa.Column("role", sa.String, nullable=False),
+    # Null for a closed account, whose work stays.
+    sa.Column("password_hash", sa.String),
+)
+
+sign_ins = sa.Table(
+    "sign_ins",
+    metadata,
+    sa.Column("token_hash", sa.String, primary_key=True),
+    sa.Column("account_id", sa.String, sa.ForeignKey("accounts.id"), nullable=False),
+    sa.Column("expires", sa.Double, nullable=False),
+)
+
+# Failed sign-ins, also under names that do not exist. The name is hashed, as people mistype passwords there.
+attempts = sa.Table(
+    "attempts",
+    metadata,
+    sa.Column("login_hash", sa.String, primary_key=True),
+    sa.Column("failures", sa.Integer, nullable=False),
+    sa.Column("next_allowed", sa.Double, nullable=False),
+)
+
+assignments = sa.Table(
+    "assignments",
+    metadata,
+    _belongs_to("document", primary_key=True),
+    sa.Column("annotator", sa.String, primary_key=True),
+    _belongs_to("project"),
+    sa.Column("blind", sa.Boolean, nullable=False),
+    sa.Index("assignments_by_project", "project_id", "annotator"),
+)
+
+# Which process runs which job.
+leases = sa.Table(
+    "leases",
+    metadata,
+    sa.Column("name", sa.String, primary_key=True),
+    sa.Column("holder", sa.String, nullable=False),
+    sa.Column("expires", sa.Double, nullable=False),
 )

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from atc_core.actions import model_shelf
 from atc_core.actions.model_shelf import Choice
 from tests.browser.driving import choose, go_to
-from tests.stand_in_server import StandIn
+from tests.stand_in_server import StandInServer
 
 HEADINGS = ["Zero-shot", "Finding neighbours", "Drawing the examples", "The prompt", "The vote", "The score"]
 
@@ -47,7 +47,7 @@ def test_the_walk_and_a_copied_link(app, page, browser):
 
 
 def test_a_link_asks_no_remote_model_and_names_no_server(app, page, desk):
-    with StandIn() as server:
+    with StandInServer() as server:
         model = Choice("model", "openai:stand-in", server.url)
         model_shelf.add(desk, model)
         page.goto(f"{app.url}/learn?step=6&selector=length&n=2&model=openai:other&server={server.url}")

@@ -7,7 +7,7 @@ from functools import lru_cache
 import streamlit as st
 
 from atc_core.actions import jobs, model_shelf, teaching
-from atc_core.actions.desk import Desk
+from atc_core.actions.desk import GUEST, Desk
 from atc_core.actions.jobs import Job
 from atc_core.actions.model_shelf import Choice
 from atc_core.actions.teaching import Walk
@@ -37,10 +37,13 @@ class Classroom:
     def __init__(self, desk: Desk) -> None:
         self.desk, self.link = desk, Link()
         self.has_embedder = hub.is_downloaded(_EMBEDDER.files)
+        student = st.session_state.setdefault("student", secrets.token_hex(8))
         link, offered = self.link, model_shelf.choices(desk, "model")
         self.models = {c.token: c for c in offered if c.ready and not kind_of(c.name).by_hand}
         in_context = [token for token, choice in self.models.items() if kind_of(choice.name).reads != "pool"]
-        corpora = {name: f"Sample {name}" for name in shipped_schemes()} | {"project": "This project’s pool"}
+        corpora = {name: f"Sample {name}" for name in shipped_schemes()}
+        if desk.person != GUEST:
+            corpora["project"] = "This project’s pool"
         source = link.choose("corpus", list(corpora))
         with st.sidebar:
             st.selectbox(
@@ -64,7 +67,9 @@ class Classroom:
             essay=link.choose("full", [True, False]),
             fts=link.choose("fts", [False, True]),
         )
-        self.walk = Walk(self.corpus, example, self.model.applied_to(settings), keys=dict(typed_keys()))
+        self.walk = Walk(
+            self.corpus, example, self.model.applied_to(settings), keys=dict(typed_keys()), owner=student
+        )
         with st.sidebar:
             st.selectbox(
                 self.corpus.scheme.noun.capitalize(),
@@ -118,7 +123,9 @@ class Classroom:
             return False
         if job and job.error:
             say("warning", job.error)
-        if st.button("Download it (90 MB)", type="primary"):
+        if self.desk.person == GUEST:
+            st.write("A manager can do that on this page. Until then, choose another selector.")
+        elif st.button("Download it (90 MB)", type="primary"):
             jobs.start(("download", _EMBEDDER.files), _download_embedder, again=True)
             st.rerun()
         return False
@@ -150,8 +157,9 @@ class Classroom:
         ask: bool = False,
     ) -> Job | None:
         """A job of this browser's own, so that stopping it stops nobody else's."""
+        model_shelf.check_allowed(self.desk, walk.settings)
         state = st.session_state
-        key = "learn", state.setdefault("student", secrets.token_hex(8)), name
+        key = "learn", walk.owner, name
         job, model = jobs.find(key), model_shelf.chosen(self.desk, walk.settings, "model")
         if job and job.error:
             say("warning", job.error)

@@ -36,6 +36,9 @@ def show(room: Classroom) -> None:
     # The text on screen plays no part, so a whole class can share one run.
     study = Study(replace(room.walk, example=corpus.texts[0]).but(n=1), selectors, documents, seeds)
 
+    if room.model.remote:
+        room.desk.require("manager")
+
     def work(job: Job) -> Curves:
         return study.run(job.cancel, job.report)
 

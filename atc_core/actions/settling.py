@@ -1,0 +1,30 @@
+"""Keeping the adjudicated version's progress in step with the annotators' versions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from atc_core.actions.desk import Desk
+from atc_core.workspace import listing, projects
+from atc_core.workspace.accounts import list_accounts
+from atc_core.workspace.database import Database
+from atc_core.workspace.decisions import clear_progress, finishers, set_progress
+from atc_core.workspace.projects import ADJUDICATED, Seat
+
+
+def settle(db: Database, desk: Desk, ids: Sequence[int]) -> None:
+    """Call it in the transaction that changes a finished version, or who is expected to make one."""
+    adjudicated = replace(desk, annotator=ADJUDICATED)
+    for work in adjudicated.load(db, ids):
+        if work.jury and work.jury.versions:
+            set_progress(db, adjudicated.seat, work.id, work.draft, len(work.decisions))
+        else:
+            clear_progress(db, adjudicated.seat, work.id)
+    affected = {annotator for those in finishers(db, ids).values() for annotator in those}
+    managers = (account.person.id for account in list_accounts(db) if account.person.role == "manager")
+    for annotator in affected.union(managers):
+        projects.note_pool_grown(db, Seat(desk.project.id, annotator))
+
+
+def settle_all(db: Database, desk: Desk) -> None:
+    ids = [entry.id for entry in listing.entries(db, replace(desk.seat, is_manager=True), "all")]
+    settle(db, desk, list(finishers(db, ids)))

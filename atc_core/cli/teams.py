@@ -1,0 +1,141 @@
+"""The commands for a shared workspace."""
+
+import json
+import shutil
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from atc_core.cli import options
+from atc_core.errors import AtcError
+from atc_core.paths import home
+
+if TYPE_CHECKING:
+    from atc_core.workspace.database import Workspace
+
+account = typer.Typer(
+    help="Manage the accounts. Once there is one, everybody signs in.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+FromInput = Annotated[bool, Option("--password-stdin", help="Read the password from standard input.")]
+
+
+def _workspace() -> "Workspace":
+    from atc_core.workspace.database import open_workspace
+
+    return open_workspace(home())
+
+
+def _password(from_input: bool) -> str:
+    from atc_core.actions.signing_in import new_password
+
+    return sys.stdin.readline().rstrip("\r\n") if from_input else new_password()
+
+
+@account.command()
+def add(
+    name: str,
+    manager: Annotated[bool, Option("--manager", help="The first account is always one.")] = False,
+    from_input: FromInput = False,
+) -> None:
+    """Make an account, and print its password."""
+    from atc_core.actions.signing_in import create_account
+
+    password = _password(from_input)
+    person = create_account(_workspace(), name, "manager" if manager else "annotator", password)
+    print(f"Made the {person.role} {person.name}.{'' if from_input else ' Their password:'}", file=sys.stderr)
+    if not from_input:
+        print(password)
+
+
+@account.command()
+def reset(name: str, from_input: FromInput = False) -> None:
+    """Give an account a new password, and print it. This also reopens a closed one."""
+    from atc_core.actions.signing_in import reset_password
+
+    reset_password(_workspace(), name, password := _password(from_input))
+    if not from_input:
+        print(password)
+
+
+@account.command()
+def close(name: str) -> None:
+    """Sign an account out for good. Its work stays."""
+    from atc_core.actions.signing_in import reset_password
+
+    reset_password(_workspace(), name, None)
+
+
+@account.command("list")
+def list_all() -> None:
+    """Print each account with its role."""
+    from atc_core.workspace.accounts import list_accounts
+
+    with _workspace().reading() as db:
+        for each in list_accounts(db):
+            print(each.person.name, each.person.role if each.password_hash else "closed", sep="\t")
+
+
+def backup(out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")]) -> None:
+    """Copy the workspace while people annotate. To restore, point ATC_HOME at the copy."""
+    if not home().is_dir():
+        raise AtcError(f"There is no workspace in {home()}. Set ATC_HOME to its folder.")
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise AtcError(f"{out} is in use, and a backup replaces nothing. Choose a new or empty folder.")
+    workspace = _workspace()
+    out.mkdir(parents=True, exist_ok=True)
+    workspace.copy_to(out)
+    for name in ("prompts", "models"):
+        if (home() / name).is_dir():
+            shutil.copytree(home() / name, out / name, ignore=shutil.ignore_patterns(".*"))
+    print(f"Copied the workspace to {out}.", file=sys.stderr)
+
+
+def agreement(
+    exports: Annotated[list[Path], Argument(metavar="A B...", help="Each annotator's file, folder or zip.")],
+    as_json: options.Json = False,
+    scheme: options.Scheme = "essays",
+) -> None:
+    """Measure the agreement between annotators' exports."""
+    from atc_core.cli.console import Console
+    from atc_core.evaluation import agreement as measures
+
+    if len(exports) < 2:
+        raise AtcError("Give at least two exports, one for each annotator.")
+    console = Console(scheme)
+    found = measures.agreement(
+        {str(number): console.read([path]) for number, path in enumerate(exports)}, console.scheme
+    )
+    if not found.documents:
+        raise AtcError("No document has the same name in two of the exports.")
+    if as_json:
+        figures = asdict(found)
+        print(
+            json.dumps(
+                (figures.pop("overall") or asdict(measures.Coefficients(None, None, None))) | figures,
+                indent=2,
+            )
+        )
+    else:
+        groups = {"All": found.overall} | (
+            {"Blind": found.blind, "Not blind": found.assisted} if found.blind else {}
+        )
+        for title, group in groups.items():
+            if group:
+                print(f"{title}: {group.components:,} components with the same span")
+                print(
+                    *("{:20}{:>12}{:>12}{:>20}".format(*row) for row in measures.coefficient_rows(group)),
+                    "",
+                    sep="\n",
+                )
+        print(
+            f"Span F1 {measures.shown(found.span_f1)}, and {measures.shown(found.typed_span_f1)} with the "
+            "type."
+        )
+    console.finish()

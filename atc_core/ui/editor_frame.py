@@ -1,0 +1,95 @@
+"""What Annotate and Adjudicate share: the editor's messages, its place, and trouble with storage."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from atc_core.actions import editing
+from atc_core.actions.desk import Desk
+from atc_core.actions.editing import Place
+from atc_core.ui import mailbox
+from atc_core.ui.editor_data import Json, queue_data, scheme_data
+from atc_core.ui.mailbox import Delivery
+from atc_core.ui.shell import page
+from atc_core.ui.text import errors_as_messages
+
+# What the editor shows and what the page draws below it; None when there is no document.
+Scene = tuple[Json, Callable[[], None]] | None
+
+
+def show_editor(desk: Desk, compose: Callable[[Delivery], Scene], when_empty: Callable[[], None]) -> None:
+    state = st.session_state
+    if "editor" not in state or state.get("editor desk") != desk:
+        # Coming from another page or project, which may have opened a document.
+        for name in ("position", "tab"):
+            state.pop(name, None)
+    state["editor desk"] = desk
+    # The sidebar may have changed anything.
+    state.pop("stage", None)
+    state.setdefault("session", secrets.token_hex(8))
+    _editor(desk, compose, when_empty)
+
+
+@st.fragment
+def _editor(desk: Desk, compose: Callable[[Delivery], Scene], when_empty: Callable[[], None]) -> None:
+    state = st.session_state
+    with errors_as_messages():
+        try:
+            delivery = mailbox.receive(desk, "editor")
+            scene = compose(delivery)
+        except mailbox.PASSING as error:
+            if "position" not in state or "editor data" not in state:
+                raise
+            # The editor stays up with what it had, and keeps asking.
+            mailbox.mount("editor", "editor", desk, Delivery(trouble=str(error)), state["editor data"])
+            return
+        if scene is None:
+            mailbox.deliver_waiting_edits(desk)
+            when_empty()
+            return
+        data, below = scene
+        state["editor data"] = data
+        mailbox.mount("editor", "editor", desk, delivery, data | {"focus": state.pop("focus", None)})
+        below()
+
+
+def follow(command: dict[str, Any], desk: Desk) -> None:
+    """The commands that only move about."""
+    state = st.session_state
+    match command:
+        case {"name": "open", "id": int(document_id)}:
+            if editing.open_document(desk, document_id):
+                state.position = document_id
+        case {"name": "open", "document_id": int(after)}:
+            state.position = editing.open_next(desk, after) or state.get("position")
+        case {"name": "tab", "tab": str(tab)}:
+            state.tab = tab
+            state.round = command.get("round") or state.get("round", 1)
+        case {"name": "page", "page": "Documents" | "Export" | "Team" as title} if is_current(command):
+            st.switch_page(page(title))
+
+
+def is_current(command: dict[str, Any]) -> bool:
+    """After a restart the browser repeats its last message, and that must not ask a paid model again."""
+    return bool(command.get("session") == st.session_state.session)
+
+
+def find_place(desk: Desk, ahead: int) -> Place | None:
+    place = editing.find_place(desk, st.session_state.get("position"), ahead)
+    if place:
+        # Kept in the session as well, so that two tabs can read different documents.
+        st.session_state.position = place.current.id
+    return place
+
+
+def frame_data(desk: Desk, place: Place, further_tabs: tuple[str, ...] = ()) -> Json:
+    tabs = [desk.scheme.noun.capitalize(), "Argument map", *further_tabs]
+    return {
+        "session": st.session_state.session,
+        "scheme": scheme_data(desk.scheme),
+        "queue": queue_data(place),
+        "tabs": tabs,
+        "tab": tab if (tab := st.session_state.get("tab")) in tabs else tabs[0],
+    }

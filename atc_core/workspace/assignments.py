@@ -1,0 +1,48 @@
+"""Who is to annotate which document, and whether blind."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import sqlalchemy as sa
+
+from atc_core.workspace.database import Database
+from atc_core.workspace.projects import Seat
+from atc_core.workspace.tables import assignments, progress
+
+_BLIND = sa.select(assignments.c.blind).filter_by(
+    document_id=sa.bindparam("document_id"), annotator=sa.bindparam("annotator")
+)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    document_id: int
+    annotator: str
+    blind: bool
+
+
+def list_assignments(db: Database, project_id: int, document_id: int | None = None) -> list[Assignment]:
+    where = {"project_id": project_id} | ({"document_id": document_id} if document_id else {})
+    rows = db.execute(sa.select(assignments).filter_by(**where))
+    return [Assignment(row.document_id, row.annotator, row.blind) for row in rows]
+
+
+def add_assignments(db: Database, project_id: int, new: Sequence[Assignment]) -> None:
+    if new:
+        db.execute(assignments.insert(), [asdict(each) | {"project_id": project_id} for each in new])
+
+
+def withdraw_unstarted(db: Database, project_id: int) -> None:
+    same = (
+        progress.c.document_id == assignments.c.document_id,
+        progress.c.annotator == assignments.c.annotator,
+    )
+    db.execute(
+        assignments.delete()
+        .filter_by(project_id=project_id)
+        .where(~sa.exists().where(*same, progress.c.revision > 0))
+    )
+
+
+def assigned_blind(db: Database, seat: Seat, document_id: int) -> bool:
+    return bool(db.scalar(_BLIND, seat.on(document_id)))

@@ -1,0 +1,4 @@
+from atc_core.ui import team
+from atc_core.ui.shell import show
+
+show("Team", team.render)
