@@ -41,10 +41,11 @@ class Postgres:
         self._run("pg_ctl", "stop", "--wait", "-m", "immediate")
 
     def new_database(self):
-        name, server = f"atc{next(self._numbers)}", f"postgresql://atc@127.0.0.1:{self.port}"
-        with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+        """A schema of its own, which is far quicker to make and remove than a database."""
+        name, url = f"atc{next(self._numbers)}", f"postgresql://atc@127.0.0.1:{self.port}/postgres"
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(f"CREATE SCHEMA {name}")
+        return f"{url}?options=-csearch_path%3D{name}"
 
     def __enter__(self):
         self._run("initdb", "--username=atc", "--auth=trust", "--encoding=UTF8", "--no-locale", "--no-sync")
