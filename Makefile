@@ -4,7 +4,7 @@ LLAMA_CPP := $(shell grep -o 'llama-cpp-python[^"]*' requirements.txt)
 # Outlives the checkout: the compiled wheel, the test GGUF and llama.cpp's server.
 TEST_CACHE = $$($(BIN)/python -c 'from tests.real_models.smollm import CACHE; print(CACHE)')
 
-.PHONY: run test test-models lint llama-server
+.PHONY: run test test-models test-wheel lint llama-server
 
 run: .venv/installed
 	$(BIN)/atc app
@@ -14,6 +14,14 @@ test: .venv/dev-installed
 
 test-models: .venv/models-installed
 	$(BIN)/pytest -m real_models tests/real_models
+
+# In a clean environment outside the checkout.
+test-wheel: .venv/dev-installed
+	scratch="$$(mktemp -d)" && trap 'rm -rf "$$scratch"' EXIT \
+	&& $(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$scratch" . \
+	&& $(PYTHON) -m venv "$$scratch/venv" \
+	&& "$$scratch/venv/bin/pip" install --quiet --no-compile "$$scratch"/*.whl \
+	&& $(BIN)/python -m tests.installed "$$scratch/venv/bin/atc"
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

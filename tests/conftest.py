@@ -2,6 +2,7 @@ import os
 import sys
 
 import pytest
+from argon2 import PasswordHasher
 from hypothesis import settings
 
 from atc_core.actions.projects import open_desk
@@ -41,6 +42,11 @@ def either_database(request, home, monkeypatch):
 @pytest.fixture(scope="session")
 def scheme():
     return load_scheme("essays")
+
+
+@pytest.fixture
+def cheap_hashes(monkeypatch):
+    monkeypatch.setattr("atc_core.actions.signing_in._hasher", PasswordHasher(time_cost=1, memory_cost=64))
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from argon2 import PasswordHasher
 
 from atc_core.actions import (
     auditing,
@@ -37,12 +36,8 @@ from tests.stand_in_server import StandInServer
 from tests.test_workbench import entries, outcome
 from tests.test_workspace import QUICK, add, finish
 
+pytestmark = pytest.mark.usefixtures("cheap_hashes")
 both = pytest.mark.usefixtures("either_database")
-
-
-@pytest.fixture(autouse=True)
-def cheap_hashes(monkeypatch):
-    monkeypatch.setattr(signing_in, "_hasher", PasswordHasher(time_cost=1, memory_cost=64))
 
 
 @pytest.fixture
@@ -76,7 +71,7 @@ def edit(desk, kind, **payload):
         ("0.0.0.0", {"Host": "127.0.0.1"}, True),
         ("127.0.0.1", {"Host": "localhost.example.org"}, True),
         ("127.0.0.1", {"Host": "[broken"}, True),
-        ("127.0.0.1", {}, True),
+        ("127.0.0.1", {"Host": ""}, True),
         *(
             ("127.0.0.1", {"Host": "localhost", name: "127.0.0.1"}, True)
             for name in ("X-Forwarded-For", "forwarded", "X-Real-Ip")

@@ -52,7 +52,9 @@ def is_exposed(bound_to: str | None, headers: Mapping[str, str]) -> bool:
     """True unless the request can only have come from this machine's own browser."""
     names = {name.lower(): value for name, value in headers.items()}
     with suppress(ValueError):
-        local = _is_loopback(bound_to) and _is_loopback(urlsplit(f"//{names.get('host', '')}").hostname)
+        local = _is_loopback(bound_to) and _is_loopback(
+            urlsplit(f"//{names.get('host', 'localhost')}").hostname
+        )
         return not local or any(name.startswith(_FORWARDING) for name in names)
     return True
 

@@ -2,6 +2,8 @@
 
 import io
 import re
+import shutil
+import tempfile
 import zipfile
 from collections import Counter
 from collections.abc import Sequence, Set
@@ -107,8 +109,19 @@ def write_to(
         )
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+        if not path.is_file():
+            path.write_bytes(content)
+    for path in changed:
+        _replace(path.resolve(), files[path])
     return out
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """On a full disk the earlier file stays whole."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        (draft := Path(folder) / "draft").write_bytes(content)
+        shutil.copymode(path, draft)
+        draft.replace(path)
 
 
 def _check_places(paths: Set[Path], out: Path) -> None:

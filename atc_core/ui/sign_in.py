@@ -18,7 +18,7 @@ def _cookie(workspace: Workspace) -> str:
 
 def visitor() -> Person | None:
     workspace = open_workspace(home())
-    token = st.session_state.get("token") or st.context.cookies.get(_cookie(workspace), "")
+    token = st.session_state.get("token") or str(st.context.cookies.get(_cookie(workspace), ""))
     exposed = signing_in.is_exposed(st.get_option("server.address"), st.context.headers)
     return signing_in.identify(workspace, token, exposed)
 

@@ -68,7 +68,12 @@ class Workspace:
         except sa.exc.DBAPIError as error:
             cause = str(error.orig).partition("\n")[0].rstrip(".")
             if self.file:
-                advice = "Check that the disk has room and that you may write to that folder."
+                damaged = type(error.orig) is sqlite3.DatabaseError
+                advice = (
+                    f"{FILE_NAME} is damaged. Restore a backup, or move the file away to start anew."
+                    if damaged
+                    else "Check that the disk has room and that you may write to that folder."
+                )
                 raise StorageError(
                     f"The workspace in {self.folder} cannot be used: {cause}. {advice}"
                 ) from error

@@ -13,7 +13,7 @@ HEADINGS = ["Zero-shot", "Finding neighbours", "Drawing the examples", "The prom
 def test_the_walk_and_a_copied_link(app, page, browser):
     go_to(page, "Learn")
     choose(page, "Your label for passage 1", "Premise")
-    page.get_by_text("Show the context").click()
+    page.get_by_text("Show the context", exact=True).click()
     expect(page.locator(".atc-reader mark")).to_have_count(3)
     for heading in HEADINGS:
         page.get_by_role("button", name="Next").click()

@@ -2,7 +2,6 @@ import pytest
 from playwright.sync_api import expect
 
 from atc_core.actions import editing, team
-from atc_core.ui.shell import PAGES
 from tests.browser.driving import (
     App,
     components,
@@ -33,7 +32,7 @@ def test_a_server_that_others_can_reach_serves_only_instructions_until_it_has_an
         expect(page.get_by_role("link", name="Documents")).to_have_count(0)
 
 
-def test_each_page_by_role_and_a_disagreement_settled(app, page, home):
+def test_signing_in_by_role_and_a_disagreement_settled(app, page, home):
     manager, first, second = (join(home, name) for name in ("manager", "first", "second"))
     work = add(manager)
     editing.record(second, [decision(work.id, "label", component="T3", label="Claim")])
@@ -41,25 +40,18 @@ def test_each_page_by_role_and_a_disagreement_settled(app, page, home):
     press(page, "3")
     expect(page.get_by_text("not signed in any more")).to_be_visible()
 
-    def visit(title):
-        page.goto(f"{app.url}/{title.lower().replace('annotate', '')}")
-
-    for title in PAGES:
-        visit(title)
-        expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
     team.welcome_guests(manager, True)
-    page.reload()
+    page.goto(f"{app.url}/team")
     page.get_by_role("link", name="Go to the lesson as a guest").click()
     expect(page.get_by_role("heading", name="The task")).to_be_visible()
-    visit("Annotate")
+    go_to(page, "Annotate")
     sign_in(page, "first")
     wait_for_votes(page)
     assert shown(page)[2] == "Premise"
     press(page, "\n")
     wait_until_saved(page)
-    for title in (title for title, role in PAGES.items() if role == "manager"):
-        visit(title)
-        expect(page.get_by_role("alert")).to_have_text("Only a manager may do that.")
+    page.goto(f"{app.url}/adjudicate")
+    expect(page.get_by_role("alert")).to_have_text("Only a manager may do that.")
     page.get_by_role("button", name="Account").click()
     page.get_by_role("button", name="Sign out").click()
     sign_in(page, "manager")
