@@ -13,7 +13,6 @@ from hypothesis import given
 from atc_core.actions import pooling
 from atc_core.actions.exporting import export, left_out
 from atc_core.actions.importing import import_documents, scheme_for
-from atc_core.actions.predicting import gold_documents
 from atc_core.actions.suggesting import Suggester
 from atc_core.cli.console import Console
 from atc_core.documents.settings import RunSettings
@@ -68,8 +67,7 @@ def test_an_imported_suggestion_never_passes_for_a_persons_label(desk, through, 
     mine, models = document.components
     document = replace(document, components=(mine, replace(models, source="suggested", blind=True)))
     document = round_trip(document, FORMATS[through])
-    with pytest.raises(AtcError, match="nothing to score"):
-        gold_documents([document])
+    assert [component.independent for component in document.components] == [True, False]
     assert "a person’s label" in import_documents(desk, [document], "pool").refusals[0]
     import_documents(desk, [document], purpose)
     for name, format_ in EXPORTS.items():
