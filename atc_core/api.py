@@ -19,6 +19,7 @@ from atc_core.evaluation.tables import summary
 from atc_core.formats.component_table import component_rows
 from atc_core.formats.reading import read_paths
 from atc_core.formats.writing import format_named, write_to
+from atc_core.models.record import TrainingOptions
 from atc_core.voting import Ensemble
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ __all__ = [
     "read",
     "samples",
     "to_table",
+    "train",
     "write",
 ]
 
@@ -123,6 +125,16 @@ def evaluate(
     """The figures of `atc evaluate --json`."""
     ensemble = _ensemble(pool, settings, scheme)
     return summary(Experiment(documents, ensemble.pool, ensemble.scheme).run(ensemble.settings))
+
+
+def train(
+    pool: Documents, out: Location, method: str = "best", *, scheme: Scheme = "essays", **options: Any
+) -> Path:
+    """Fine-tunes into a new folder, with the options of `atc train`. Its path is then a model's name."""
+    from atc_core.training import run
+
+    chosen = TrainingOptions(method=method, **options)
+    return run.train(predicting.pool_of(pool), _scheme(scheme), chosen, Path(out))
 
 
 def to_table(documents: Documents, *, scheme: Scheme = "essays") -> "pd.DataFrame":

@@ -36,27 +36,16 @@ def convert(
     console.finish()
 
 
+@options.with_model_options
 def predict(
-    context: typer.Context,
     inputs: options.Inputs,
     out: options.Out,
     format_name: options.FormatName,
     pool: options.PoolPaths = None,
     scheme: options.Scheme = "essays",
     overwrite: options.Overwrite = False,
-    model: options.Model = None,
-    selector: options.Selector = None,
-    embedder: options.Embedder = None,
-    k: options.Demonstrations = None,
-    n: options.Rounds = None,
-    seed: options.Seed = None,
-    prompt: options.PromptLayout = None,
-    info: options.Info = None,
-    essay: options.Essay = None,
-    fts: options.Features = None,
-    one_by_one: options.OneByOne = None,
-    preset: options.Preset = None,
     price: options.Price = None,
+    **model_options: object,
 ) -> None:
     """Label documents. The model's labels replace any that they have, and a plain text gets spans too."""
     from atc_core.cli.console import Console
@@ -64,7 +53,7 @@ def predict(
 
     console = Console(scheme)
     write = console.writer(format_name, out, overwrite)
-    ensemble = make_ensemble(console, pool, context.params)
+    ensemble = make_ensemble(console, pool, model_options)
     documents = find_missing_spans(console, console.read(inputs), ensemble)
     predictions = run_model(console, documents, ensemble, price)
     write([prediction.labelled for prediction in predictions if not prediction.failure])

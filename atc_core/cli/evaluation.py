@@ -5,15 +5,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 from atc_core.cli import options
 from atc_core.errors import AtcError
 
 
+@options.with_model_options
 def evaluate(
-    context: typer.Context,
     inputs: options.Inputs,
     pool: options.PoolPaths = None,
     as_json: options.Json = False,
@@ -35,19 +34,8 @@ def evaluate(
     table: Annotated[Path | None, Option(metavar="FILE", help="Also write the table as .csv or .md.")] = None,
     overwrite: options.Overwrite = False,
     scheme: options.Scheme = "essays",
-    model: options.Model = None,
-    selector: options.Selector = None,
-    embedder: options.Embedder = None,
-    k: options.Demonstrations = None,
-    n: options.Rounds = None,
-    seed: options.Seed = None,
-    prompt: options.PromptLayout = None,
-    info: options.Info = None,
-    essay: options.Essay = None,
-    fts: options.Features = None,
-    one_by_one: options.OneByOne = None,
-    preset: options.Preset = None,
     price: options.Price = None,
+    **model_options: object,
 ) -> None:
     """Score a model, or a grid of settings, against the documents' own labels."""
     from atc_core.actions.predicting import pool_of
@@ -58,7 +46,7 @@ def evaluate(
     from atc_core.evaluation.tables import summary
 
     console = Console(scheme)
-    settings = scoring.read_grid(read_settings(context.params), grid or [], presets)
+    settings = scoring.read_grid(read_settings(model_options), grid or [], presets)
     if table and table.exists() and not overwrite:
         raise AtcError(f"This would replace {table}. Choose another --table, or add --overwrite.")
     documents, training = console.read_split(inputs)

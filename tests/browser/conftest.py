@@ -22,7 +22,8 @@ def app(home, shared_cache):
     home.mkdir(exist_ok=True)
     # Spares each test the fitting of the same committee.
     (home / "cache").symlink_to(shared_cache, target_is_directory=True)
-    with App(home) as started:
+    # As on a fresh install, no model has been downloaded.
+    with App(home, HF_HUB_CACHE=str(home / "hub")) as started:
         yield started
     assert "Traceback" not in started.log.read_text()
 

@@ -24,6 +24,8 @@ def test_the_walk_and_a_copied_link(app, page, browser):
             page.keyboard.press("Enter")
             page.wait_for_url("**seed=7*")
         elif heading == "Finding neighbours":
+            page.get_by_text("Similar title", exact=True).click()
+            expect(page.get_by_role("button", name="Download it")).to_be_visible()
             page.get_by_text("Random", exact=True).click()
             expect(page.locator(".atc-grid td").last).to_have_text("–")
         elif heading == "The prompt":
@@ -42,6 +44,7 @@ def test_the_walk_and_a_copied_link(app, page, browser):
         other = elsewhere.new_page()
         other.goto(link)
         expect(other.locator(".atc-grid.votes")).to_have_text(votes, use_inner_text=True)
+    assert not list(app.home.glob("hub/*"))
     with sqlite3.connect(app.home / "workspace.sqlite") as db:
         assert db.execute("SELECT count(*) FROM decisions").fetchone() == (0,)
 
