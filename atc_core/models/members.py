@@ -12,7 +12,7 @@ from atc_core.models.voter import RECIPE, Voter, fit_voter
 from atc_core.selection.pool import Pool
 
 # Raise this with any change to the features, learners or resampling, or stored members will be misread.
-VERSION = 4
+VERSION = 5
 SHARE_OF_POOL = 0.8
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
@@ -14,6 +15,8 @@ from atc_core.models.features import Emphasis
 from atc_core.models.span_network import SpanNetwork, fit_network
 
 RECIPE = Recipe(Emphasis(place=1, size=1, overlap=1, context=0.8, content=0.5), l2=2, iterations=50)
+# On a pool as small as the samples, for which the first page waits, the CRF settles sooner.
+FEW_SPANS, FEW_ITERATIONS = 1500, 20
 # The power to which each learner's probabilities are raised, after learning from no spans and from many.
 # The network is the better of the two on a large pool, and overconfident on a small one.
 SPANS_LEARNED = 0, 3000
@@ -28,10 +31,11 @@ _LEAST = 1e-6
 def fit_voter(examples: Sequence[Example], scheme: LabelScheme, seed: int) -> bytes:
     """An archive of plain arrays, in NumPy's format."""
     counts = Counter(label for example in examples for label in example.labels)
+    recipe = replace(RECIPE, iterations=FEW_ITERATIONS) if counts.total() < FEW_SPANS else RECIPE
     archive = BytesIO()
     np.savez(
         archive,
-        crf=np.frombuffer(fit(examples, scheme, RECIPE), dtype=np.uint8),
+        crf=np.frombuffer(fit(examples, scheme, recipe), dtype=np.uint8),
         label_counts=[counts[name] for name in scheme.names],
         **fit_network(examples, scheme, seed).as_arrays(),
     )
