@@ -1,5 +1,6 @@
 """What every step shares: the chosen text, model and settings, and getting votes on them."""
 
+from dataclasses import replace
 import secrets
 from collections.abc import Callable, Hashable
 from functools import lru_cache
@@ -68,7 +69,7 @@ class Classroom:
             fts=link.choose("fts", [False, True]),
         )
         self.walk = Walk(
-            self.corpus, example, self.model.applied_to(settings), keys=dict(typed_keys()), owner=student
+            self.corpus, example, self.model.applied_to(settings), owner=student
         )
         with st.sidebar:
             st.selectbox(
@@ -134,6 +135,7 @@ class Classroom:
         """An LLM's come round by round, and a remote one's only after a click."""
         if walk.ensemble.kind.reads != "prompt":
             return _quick_votes(walk)
+        walk = with_keys(walk)
         job = self.job(
             walk,
             lambda own: walk.ensemble.run(*walk.plan, own.cancel, own.report),
@@ -191,6 +193,11 @@ class Classroom:
                     on_click=self.link.go,
                     args=["model", token],
                 )
+
+
+def with_keys(walk: Walk) -> Walk:
+    """Only for an LLM's job, which is this browser's own. Other walks are cached for everybody."""
+    return replace(walk, keys=dict(typed_keys()))
 
 
 @lru_cache(maxsize=256)

@@ -1,5 +1,6 @@
 """Curves over a set of texts."""
 
+from atc_core.ui.learn.classroom import with_keys
 from dataclasses import replace
 from typing import get_args
 
@@ -34,7 +35,8 @@ def show(room: Classroom) -> None:
         name for name, selector in SELECTORS.items() if room.has_embedder or not selector.embeds
     )
     # The text on screen plays no part, so a whole class can share one run.
-    study = Study(replace(room.walk, example=corpus.texts[0]).but(n=1), selectors, documents, seeds)
+    walk = replace(room.walk, example=corpus.texts[0]).but(n=1)
+    study = Study(with_keys(walk) if room.has_llm else walk, selectors, documents, seeds)
 
     if room.model.remote:
         room.desk.require("manager")
