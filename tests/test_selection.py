@@ -8,7 +8,7 @@ from atc_core.documents.settings import RunSettings
 from atc_core.errors import AtcError
 from atc_core.selection import embeddings
 from atc_core.selection.pool import Pool
-from atc_core.selection.rounds import draw_rounds, find_neighbours
+from atc_core.selection.rounds import _share_prefixes, draw_rounds, find_neighbours
 from atc_core.selection.selectors import SELECTORS, Query
 from tests.making import ESSAYS, annotated
 
@@ -67,6 +67,12 @@ def test_ordering_for_shared_prefixes_does_not_change_what_a_round_drew():
     few, many = plan(document, n=2)[1], plan(document, n=9)[1]
     assert [set(round_.ranks) for round_ in few] == [set(round_.ranks) for round_ in many[:2]]
     assert len({round_.ranks[0] for round_ in many}) <= 3
+
+
+def test_rounds_with_most_in_common_begin_alike_even_if_another_demonstration_is_more_frequent():
+    draws = {1: {1, 2, 3}, 2: {2, 3, 4}, 3: {1, 5, 6}, 4: {5, 6, 7}, 5: {1, 8, 9}, 6: {8, 9, 10}}
+    ordered = _share_prefixes(draws, dict.fromkeys(range(1, 11), 100))
+    assert all(ordered[number][:2] == ordered[number + 1][:2] for number in (1, 3, 5))
 
 
 def test_a_document_in_the_pool_is_left_out_of_its_training_set():

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from dataclasses import dataclass
+from itertools import combinations
 
 from atc_core.documents.document import Document, Example
 from atc_core.documents.settings import RunSettings
@@ -66,15 +67,16 @@ def draw_rounds(document: Document, neighbours: list[Neighbour], settings: RunSe
 
 def _share_prefixes(draws: dict[int, set[int]], sizes: dict[int, int]) -> dict[int, list[int]]:
     """Orders each draw so that rounds begin alike: a model then reads their common start only once."""
-    counts = Counter(rank for draw in draws.values() for rank in draw)
-    if not counts:
-        return {number: [] for number in draws}
+    groups: dict[tuple[int, ...], set[int]] = {(number,): draw for number, draw in draws.items()}
+    merges: dict[int, Counter[int]] = {number: Counter() for number in draws}
 
-    def saving(rank: int) -> tuple[int, int]:
-        together = set.intersection(*(draw for draw in draws.values() if rank in draw))
-        return (counts[rank] - 1) * sum(sizes[other] for other in together), -rank
+    def in_common(pair: tuple[tuple[int, ...], tuple[int, ...]]) -> int:
+        return sum(sizes[rank] for rank in groups[pair[0]] & groups[pair[1]])
 
-    first = max(counts, key=saving)
-    sharing = _share_prefixes({n: draw - {first} for n, draw in draws.items() if first in draw}, sizes)
-    others = _share_prefixes({n: draw for n, draw in draws.items() if first not in draw}, sizes)
-    return {number: [first, *rest] for number, rest in sharing.items()} | others
+    # The two groups with most text in common merge, until one is left. What outlasts most merges goes first.
+    while len(groups) > 1:
+        one, other = max(combinations(groups, 2), key=in_common)
+        groups[one + other] = shared = groups.pop(one) & groups.pop(other)
+        for number in one + other:
+            merges[number].update(shared)
+    return {n: sorted(draw, key=lambda rank: (-merges[n][rank], rank)) for n, draw in draws.items()}
