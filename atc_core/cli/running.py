@@ -1,5 +1,6 @@
 """Running a model from the command line."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,12 +12,14 @@ from atc_core.actions.estimating import estimate
 from atc_core.actions.predicting import Prediction, pool_of, predict, with_spans
 from atc_core.actions.samples import sample_examples
 from atc_core.cli.console import Console
+from atc_core.clients import hub
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.ballots import Price, Usage
 from atc_core.documents.presets import preset_named
 from atc_core.documents.settings import RunSettings
 from atc_core.documents.wording import counted
 from atc_core.evaluation.grids import varied
+from atc_core.models import kind_of
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble
 
@@ -43,7 +46,18 @@ def make_ensemble(
     console: Console, pool_paths: Sequence[Path] | None, options: Mapping[str, object]
 ) -> Ensemble:
     settings = read_settings(options)
-    return Ensemble(read_pool(console, pool_paths), console.scheme, settings)
+    ensemble = Ensemble(read_pool(console, pool_paths), console.scheme, settings)
+    fetch_model(console, settings)
+    return ensemble
+
+
+def fetch_model(console: Console, settings: RunSettings) -> None:
+    """The first vote would download it too, but in silence."""
+    kind = kind_of(settings.model)
+    if kind.takes_the_machine and not kind.trained and not hub.is_downloaded(settings.model):
+        console.notice(f"Downloading {settings.model}: {hub.download_size(settings.model) / 1e6:,.0f} MB.")
+        with progress_bar("Downloading") as advance:
+            hub.download(settings.model, advance, threading.Event())
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from atc_core.actions.evaluating import remote_usage
 from atc_core.cli.console import Console
-from atc_core.cli.running import progress_bar
+from atc_core.cli.running import fetch_model, progress_bar
 from atc_core.documents.ballots import Price, Usage
 from atc_core.documents.settings import RunSettings
 from atc_core.documents.wording import counted
@@ -70,6 +70,8 @@ def run(
         )
     if (expected := remote_usage(experiment, grid)).requests:
         console.notice(f"Expect about {expected.describe(price)}, less any replies in the cache.")
+    for settings in grid:
+        fetch_model(console, settings)
     with progress_bar("Scoring") as advance:
         evaluations = list(grids.run_grid(experiment, grid, RunFolder(folder), on_progress=advance))
     for evaluation in evaluations:

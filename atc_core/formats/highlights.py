@@ -18,8 +18,12 @@ def highlight(document: Document, labels: Sequence[str | None], scheme: LabelSch
     styles = [f'style="--label: {scheme.colour(label) if label else "#6b7280"}"' for label in labels]
     named: set[int] = set()
     blocks = []
+    waiting, begun = sorted(stretches, key=lambda stretch: (-stretch[0], -stretch[2])), []
     for (start, end), is_title in display_blocks(document, scheme.first_line_is_title):
-        inside = [(max(a, start), min(b, end), index) for a, b, index in stretches if a < end and b > start]
+        while waiting and waiting[-1][0] < end:
+            begun.append(waiting.pop())
+        begun = [stretch for stretch in begun if stretch[1] > start]
+        inside = [(max(a, start), min(b, end), index) for a, b, index in begun]
         opening = defaultdict(list)
         for stretch in inside:
             opening[stretch[0]].append(stretch)

@@ -65,7 +65,13 @@ def _list(desk: Desk) -> None:
                 width=210,
             )
     if not count:
-        st.info("No document matches." if search or shelf != "all" else "No documents yet. Add some above." if desk.is_manager else "No documents yet. Ask a manager to assign some.")
+        st.info(
+            "No document matches."
+            if search or shelf != "all"
+            else "No documents yet. Add some above."
+            if desk.is_manager
+            else "No documents yet. Ask a manager to assign some."
+        )
         return
     with desk.workspace.reading() as db:
         entries = listing.entries(db, desk.seat, shelf, search, start, _PAGE_SIZE)

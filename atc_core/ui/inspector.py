@@ -64,8 +64,7 @@ def _say_who_reads_it(suggester: Suggester) -> None:
     elif suggester.kind.reads == "pool":
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(
-                "**A preview of what an LLM would get.** The built-in model reads no "
-                "prompt and no demonstrations."
+                "**A preview of what an LLM would get.** This model reads no prompt and no demonstrations."
             )
             if st.button(
                 "Switch to few-shot", help="A small learner that does vote from these examples, with no LLM."

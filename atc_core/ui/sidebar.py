@@ -46,10 +46,9 @@ def model_settings(desk: Desk) -> None:
 
     with st.sidebar:
         _choose(desk, settings, "model")
-        if kind_of(settings.model).reads == "pool":
-            st.caption(
-                "It reads no prompt. Apart from n, these settings only drive the Prompt tab’s preview."
-            )
+        if (kind := kind_of(settings.model)).reads == "pool":
+            these = "These" if kind.trained else "Apart from n, these"
+            st.caption(f"It reads no prompt. {these} settings only drive the Prompt tab’s preview.")
         st.selectbox(
             "Demonstrations", SELECTORS, format_func=lambda name: SELECTORS[name].title, **bound("selector")
         )

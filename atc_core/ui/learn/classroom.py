@@ -1,8 +1,8 @@
 """What every step shares: the chosen text, model and settings, and getting votes on them."""
 
-from dataclasses import replace
 import secrets
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import lru_cache
 
 import streamlit as st
@@ -68,9 +68,7 @@ class Classroom:
             essay=link.choose("full", [True, False]),
             fts=link.choose("fts", [False, True]),
         )
-        self.walk = Walk(
-            self.corpus, example, self.model.applied_to(settings), owner=student
-        )
+        self.walk = Walk(self.corpus, example, self.model.applied_to(settings), owner=student)
         with st.sidebar:
             st.selectbox(
                 self.corpus.scheme.noun.capitalize(),

@@ -1,6 +1,5 @@
 """Curves over a set of texts."""
 
-from atc_core.ui.learn.classroom import with_keys
 from dataclasses import replace
 from typing import get_args
 
@@ -12,7 +11,7 @@ from atc_core.actions.curves import Axis, Curves, Point, Study
 from atc_core.actions.jobs import Job
 from atc_core.selection.selectors import SELECTORS
 from atc_core.ui.charts import BLUE, show_chart
-from atc_core.ui.learn.classroom import MOST_EXAMPLES, Classroom
+from atc_core.ui.learn.classroom import MOST_EXAMPLES, Classroom, with_keys
 from atc_core.ui.learn.pictures import heading
 from atc_core.ui.text import say
 from atc_core.ui.watching import watch
