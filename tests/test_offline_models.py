@@ -15,17 +15,21 @@ import numpy as np
 import pytest
 
 from atc_core.actions.samples import sample_examples
+from atc_core.documents.ballots import Vote
 from atc_core.documents.document import Document, Example, Span
-from atc_core.documents.scheme import Label, LabelScheme
+from atc_core.documents.scheme import Label, LabelScheme, load_scheme
 from atc_core.documents.settings import RunSettings
 from atc_core.errors import AtcError, Cancelled
-from atc_core.models import fitting, span_network
+from atc_core.models import MODELS, fitting, span_network
+from atc_core.models.builtin import Committee
 from atc_core.models.profiles import profile
 from atc_core.paths import APP_FOLDER
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble
 
-both_models = pytest.mark.parametrize("model", ["builtin", "few-shot"])
+offline_models = pytest.mark.parametrize(
+    "model", [name for name, kind in MODELS.items() if kind.reads != "prompt"]
+)
 
 
 @pytest.fixture
@@ -83,25 +87,25 @@ def assert_complete(result, scheme):
             assert vote.probabilities[vote.label] == max(vote.probabilities.values())
 
 
-@both_models
+@offline_models
 def test_learns_from_the_samples(model, essays, scheme):
     assert accuracy(ensemble(essays[15:], scheme, model), essays[:15]) > 0.75
 
 
-@both_models
+@offline_models
 def test_label_names_mean_nothing_to_it(model, essays, scheme):
     swap = {"MajorClaim": "Claim", "Claim": "Premise", "Premise": "MajorClaim"}
     swapped = [replace(e, labels=tuple(swap[label] for label in e.labels)) for e in essays]
     assert accuracy(ensemble(swapped[15:], scheme, model), swapped[:15]) > 0.75
 
 
-@both_models
+@offline_models
 @pytest.mark.parametrize("size", [1, 2])
 def test_a_tiny_pool_is_enough(model, size, essays, scheme):
     assert_complete(ensemble(essays[:size], scheme, model).vote(essays[-1].document), scheme)
 
 
-@both_models
+@offline_models
 @pytest.mark.parametrize("count", [1, 12])
 def test_any_number_of_labels(model, count):
     names = [f"Étiquette{letter}" for letter in "abcdefghijkl"[:count]]
@@ -112,7 +116,7 @@ def test_any_number_of_labels(model, count):
     assert labels_of(result) == tuple(names)
 
 
-@both_models
+@offline_models
 def test_a_label_that_the_pool_lacks_gets_no_probability(model):
     scheme = scheme_of("Unseen", "Seen")
     texts = [one_paragraph([f"Sentence {n}."], ["Seen"]) for n in range(3)]
@@ -120,7 +124,7 @@ def test_a_label_that_the_pool_lacks_gets_no_probability(model):
     assert result.ballots[0].votes[0].probabilities == {"Unseen": 0, "Seen": 1}
 
 
-@both_models
+@offline_models
 def test_learns_words_in_a_script_without_spaces(model):
     def text(topic, claim_at):
         sentences, labels = [f"因为{topic}很多。"] * 3, ["理由"] * 3
@@ -132,7 +136,7 @@ def test_learns_words_in_a_script_without_spaces(model):
     assert labels_of(ensemble(pool, scheme_of("主张", "理由"), model).vote(asked.document)) == asked.labels
 
 
-@both_models
+@offline_models
 @pytest.mark.parametrize(
     "document",
     [
@@ -149,7 +153,7 @@ def test_odd_documents_can_be_labelled_and_learned_from(model, document, essays,
     assert_complete(ensemble([odd], scheme, model).vote(essays[0].document), scheme)
 
 
-@both_models
+@offline_models
 @pytest.mark.parametrize("stop", [".", ","], ids=["many sentences", "one sentence"])
 def test_a_huge_paragraph_is_quick(model, stop, essays, scheme):
     huge = one_paragraph([" ".join(["several words"] * 10) + stop] * 500).document
@@ -227,7 +231,7 @@ def test_a_failed_fit_is_explained_and_tried_again(fits, essays, scheme, monkeyp
     assert_complete(voters.vote(essays[0].document), scheme)
 
 
-@both_models
+@offline_models
 def test_cancelling_stops_the_remaining_rounds(model, fits, essays, scheme):
     cancel, counts = threading.Event(), []
 
@@ -303,7 +307,7 @@ def test_the_wording_of_a_span_is_measured_apart_from_its_place():
     assert paragraph.measurements[1] != pytest.approx(paragraph.measurements[3])
 
 
-@both_models
+@offline_models
 def test_five_documents_give_a_modest_confidence_that_is_lower_on_errors(model, essays, scheme):
     voters, asked = ensemble(essays[:5], scheme, model), essays[5:35]
     pairs = [p for e in asked for p in zip(voters.vote(e.document).suggestions, e.labels, strict=True)]
@@ -316,3 +320,9 @@ def test_five_documents_give_a_modest_confidence_that_is_lower_on_errors(model, 
 def test_few_shot_gains_from_more_demonstrations(essays, scheme):
     one, five = (accuracy(ensemble(essays, scheme, "few-shot", k=k, n=1), essays[:30]) for k in (1, 5))
     assert one < five
+
+
+def test_two_kinds_of_claim_together_outvote_a_premise(scheme):
+    vote = Vote("Premise", {"MajorClaim": 0.25, "Claim": 0.35, "Premise": 0.4})
+    committees = (Committee(each, RunSettings()) for each in (load_scheme("abstracts"), scheme))
+    assert [committee._by_kin(vote).label for committee in committees] == ["Claim", "Premise"]

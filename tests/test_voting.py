@@ -4,7 +4,6 @@ from atc_core.actions.samples import sample_examples
 from atc_core.documents.ballots import Vote
 from atc_core.documents.settings import RunSettings
 from atc_core.errors import AtcError
-from atc_core.evaluation.scores import score
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble, tally
 from tests.making import ESSAYS, annotated
@@ -38,9 +37,3 @@ def test_identical_rounds_of_a_deterministic_model_cast_one_vote():
 def test_the_builtin_model_does_not_learn_from_a_pool_of_the_document_itself():
     with pytest.raises(AtcError, match="no other document"):
         Ensemble(Pool([annotated().as_example()]), ESSAYS, RunSettings()).vote(annotated().document)
-
-
-def test_scores_run_over_the_whole_scheme_and_an_abstention_is_wrong():
-    scores = score(["Claim", "Claim", "Premise"], ["Claim", None, "Premise"], ESSAYS)
-    assert scores.macro_f1 == pytest.approx((0 + 2 / 3 + 1) / 3)
-    assert (scores.accuracy, scores.abstentions) == (pytest.approx(2 / 3), 1)

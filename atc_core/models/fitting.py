@@ -14,9 +14,9 @@ from typing import Any, ClassVar, Generic, TypeVar
 from atc_core.clients.cache import DiskCache
 from atc_core.errors import AtcError
 
-# A pool and its five folds need 30 members at the default n, and 6 span finders.
+# At the default n, a pool and its five folds need 30 members of 2 MB each, and a class of thirty needs 150.
 KEPT_IN_MEMORY = 48
-KEPT_ON_DISK = 200
+KEPT_ON_DISK = 300
 WORKERS = min(os.cpu_count() or 1, 5)
 _WORKER_IDLE_SECONDS = 20
 _CANCEL_CHECK_SECONDS = 0.05

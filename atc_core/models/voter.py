@@ -19,7 +19,7 @@ RECIPE = Recipe(Emphasis(place=1, size=1, overlap=1, context=0.8, content=0.5), 
 FEW_SPANS, FEW_ITERATIONS = 1500, 20
 # The power to which each learner's probabilities are raised, after learning from no spans and from many.
 # The network is the better of the two on a large pool, and overconfident on a small one.
-SPANS_LEARNED = 0, 3000
+SPANS_LEARNED = 0, 1800
 NETWORK_POWER = 0.18, 0.58
 CRF_POWER = 0.68, 0.36
 # Leans towards the rarer labels, which both learners suggest too seldom.
