@@ -24,17 +24,15 @@ def main(folder: str, home: str) -> None:
     essays = read_paths([Path(folder)], desk.scheme).documents[:ESSAYS]
     importing.import_documents(desk, essays, "afresh")
     suggester, sequence = Suggester(desk, desk.settings()), count()
-    first_model = suggester.ensemble(current_pool(desk))
+    first_model = model = suggester.ensemble(current_pool(desk))
     corrections, without_learning = [], []
     for essay in essays:
         work = editing.find_place(desk).current
-        # An annotator takes minutes over an essay, so each refit has ended before the next one.
-        for ensemble, counts in (
-            (suggester.ensemble(current_pool(desk)), corrections),
-            (first_model, without_learning),
-        ):
+        for ensemble, counts in ((model, corrections), (first_model, without_learning)):
             suggestions = ensemble.vote(essay.document).suggestions
             counts.append(sum(s.label != c.label for s, c in zip(suggestions, essay.components, strict=True)))
+        # As in the app, the next essay gets its votes while this one is being read.
+        model = suggester.ensemble(current_pool(desk))
         accept = {
             "kind": "accept",
             "labels": {component.id: component.label for component in essay.components},

@@ -7,7 +7,7 @@ import asyncio
 import json
 import secrets
 import time
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -89,17 +89,28 @@ class SocketAnnotator:
         while self.waiting:
             await asyncio.sleep(0.002)
 
+    def _take(self, answer):
+        """As assets/editor/patches.js."""
+        if "base" in answer:
+            if answer["base"] != self.data["version"]:
+                return False
+            document, changed = self.document | answer.get("document", {}), answer.get("components", {})
+            document["components"] = [
+                changed.get(str(i), old) for i, old in enumerate(document["components"])
+            ]
+            answer = self.data | answer | {"document": document}
+        self.data = answer
+        return True
+
     async def _listen(self):
         async for frame in self.socket:
             delta = ForwardMsg.FromString(frame).delta
             component = delta.new_element.bidi_component
             if component.component_name != "atc_editor":
                 continue
-            self._widget, self._fragment, self.data = (
-                component.id,
-                delta.fragment_id,
-                json.loads(component.json),
-            )
+            self._widget, self._fragment = component.id, delta.fragment_id
+            if not self._take(json.loads(component.json)):
+                continue
             for name in self.data["acknowledged"]:
                 item, made = self.waiting.pop(int(name.rpartition(":")[2]), ({}, 0))
                 if "edit" in item:
@@ -115,6 +126,7 @@ class SocketAnnotator:
             self._tick += 1
             items = [item for item, _ in self.waiting.values()]
             message = {"scope": self.data["scope"], "stamp": f"{self.client}:{self._tick}", "items": items}
+            message["holds"] = self.data["version"]
             rerun = BackMsg()
             rerun.rerun_script.fragment_id = self._fragment
             rerun.rerun_script.widget_states.widgets.add(
@@ -126,7 +138,6 @@ class SocketAnnotator:
 
 
 async def _within(event, seconds):
-    try:
-        await asyncio.wait_for(event.wait(), seconds)
-    except TimeoutError:
-        return
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()

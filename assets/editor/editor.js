@@ -1,6 +1,7 @@
 // The editor paints each edit at once and leaves the saving, and all the rules, to Python.
 import { h, refill } from "./dom.js";
 import { Outbox } from "./outbox.js";
+import { patched } from "./patches.js";
 import { withPending } from "./pending.js";
 import { Edits } from "./edits.js";
 import { Essay, attributeWords } from "./essay.js";
@@ -43,9 +44,11 @@ class Editor {
   }
 
   receive(component) {
-    const asked = component.data.focus !== this.data?.focus && component.data.focus;
-    this.data = component.data;
-    this.outbox.receive(component);
+    const data = patched(this.data, component.data);
+    if (!data) return this.outbox.askAgain(component);
+    const asked = data.focus !== this.data?.focus && data.focus;
+    this.data = data;
+    this.outbox.receive({ ...component, data });
     if (this.data.refusal) this.complaint = this.data.refusal;
     this.paint();
     if (asked) this.focus(asked);
@@ -54,7 +57,7 @@ class Editor {
 
   onKey(event) {
     if (event.key === "Tab") this.tabbed = true;
-    const action = this.showsBody && actionFor(event, this);
+    const action = this.data && this.showsBody && actionFor(event, this);
     if (!action) return;
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -115,6 +118,7 @@ class Editor {
   }
 
   paint() {
+    if (!this.data) return;
     const opening = this.pendingCommand("open");
     const wanted = opening ? [this.data.document, this.data.following].find((view) => view && view.id === opening.id) : this.data.document;
     this.loading = !wanted;

@@ -54,11 +54,19 @@ export class Outbox {
   receive({ data, setStateValue }) {
     this.setStateValue = setStateValue;
     this.poll = data.poll;
+    this.holds = data.version;
     const acknowledged = new Set(data.acknowledged);
     for (const id of acknowledged) withStorage((storage) => storage.removeItem(this.prefix + id));
     this.items = this.items.filter((item) => !acknowledged.has(itemId(item)));
     if (data.answers === this.stamp) this.awaited = false;
     this.sendIfDue();
+  }
+
+  /** For an answer that could not be used. */
+  askAgain({ setStateValue }) {
+    this.setStateValue = setStateValue;
+    this.holds = null;
+    this.send();
   }
 
   sendIfDue() {
@@ -71,7 +79,7 @@ export class Outbox {
   send() {
     this.sentAt = performance.now();
     this.awaited = true;
-    this.setStateValue("message", { scope: this.scope, stamp: (this.stamp = `${this.client}:${++this.tick}`), items: this.items });
+    this.setStateValue("message", { scope: this.scope, holds: this.holds, stamp: (this.stamp = `${this.client}:${++this.tick}`), items: this.items });
   }
 
   get unsaved() {

@@ -1,5 +1,7 @@
 """Refitting behind the annotator's back: what learned from an earlier pool goes on serving meanwhile."""
 
+import threading
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
@@ -30,11 +32,17 @@ class Learner:
 
     def has_learned(self, snapshot: PoolSnapshot) -> None:
         _learned[self] = snapshot
+        refits[self.desk] += 1
 
     def _refit(self, _: Job) -> None:
-        snapshot = current_pool(self.desk)
-        self.fit(snapshot.pool)
+        with _refitting:
+            snapshot = current_pool(self.desk)
+            self.fit(snapshot.pool)
         self.has_learned(snapshot)
 
 
 _learned: dict[Learner, PoolSnapshot] = {}
+# One at a time, so that a team's refits leave the processors to its annotators.
+_refitting = threading.Lock()
+# How often a desk's models have changed.
+refits: Counter[Desk] = Counter()

@@ -11,6 +11,7 @@ from atc_core.actions.desk import Desk, Work
 from atc_core.actions.editing import Place
 from atc_core.actions.inspecting import find_similar
 from atc_core.actions.jobs import Job
+from atc_core.actions.learning import refits
 from atc_core.actions.pooling import pool_size
 from atc_core.actions.suggesting import Suggester, Votes
 from atc_core.ui import editor_frame, inspector, sidebar
@@ -37,6 +38,14 @@ class _Stage:
     votes: Votes
     similar: Job | None
     data: Json
+    # The jobs that it waits for, each with what it had reported.
+    awaited: list[tuple[Job, object]]
+    refits: int
+
+    @property
+    def holds_good(self) -> bool:
+        no_news = all(job.running and job.value is value for job, value in self.awaited)
+        return no_news and self.refits == refits[self.suggester.desk]
 
 
 def render(desk: Desk) -> None:
@@ -59,15 +68,16 @@ def _view(suggester: Suggester, place: Place, work: Work, votes: Votes, similar:
 
 
 def _relabelled(delivery: Delivery) -> Scene:
-    """The commonest message changes labels in the open text and nothing else, so little need be redone."""
+    """Most messages change only labels in the open text, or ask for news, so little need be redone."""
     stage: _Stage | None = st.session_state.get("stage")
-    if not stage or delivery.commands or not delivery.decisions:
+    if not stage or delivery.commands or not stage.holds_good:
         return None
     before = stage.place.current
     if any(
         decision.edit.kind != "label" or decision.document_id != before.id for decision in delivery.decisions
     ):
         return None
+    stage.suggester.desk.require("annotator")
     work = stage.suggester.desk.find(before.id)
     if (
         not work
@@ -107,7 +117,8 @@ def _compose(desk: Desk, delivery: Delivery) -> Scene:
     inspection = inspector.prepare(data["tab"], suggester, work, votes)
     # Not on arrival: loading scikit-learn would hold up the first paint.
     similar = None if arriving else find_similar(desk, work)
-    soon = votes.running or not similar or not similar.done.wait(0.02) or (inspection and inspection.running)
+    similar_known = similar and similar.done.wait(0.05)
+    soon = votes.running or not similar_known or (inspection and inspection.running)
     following = ahead or [(later, Votes()) for later in place.following]
     data |= {
         "poll": 250 if soon else 1000 if running else 0,
@@ -117,8 +128,11 @@ def _compose(desk: Desk, delivery: Delivery) -> Scene:
         # Sent ahead, so that Enter shows it without waiting for Python.
         "following": _view(suggester, place, *following[0]) if following else None,
     }
-    at_rest = not data["poll"] and data["tab"] not in inspector.TABS
-    st.session_state.stage = _Stage(suggester, place, votes, similar, data) if at_rest else None
+    awaited = [(job, job.value) for job in (*running, *([similar] if similar and not similar_known else []))]
+    settled = similar and not votes.running and data["tab"] not in inspector.TABS
+    st.session_state.stage = (
+        _Stage(suggester, place, votes, similar, data, awaited, refits[desk]) if settled else None
+    )
     return data, partial(inspector.show, data["tab"], suggester, work, votes, inspection)
 
 

@@ -144,4 +144,4 @@ def _votes_by_span(result: Result | None) -> dict[Span, list[Json]]:
 
 def _vote_data(vote: Vote) -> Json:
     probability = vote.probabilities[vote.label] if vote.label and vote.probabilities else 1
-    return {"label": vote.label, "probability": round(probability, 3), "reason": vote.reason}
+    return {"label": vote.label, "probability": probability, "reason": vote.reason}

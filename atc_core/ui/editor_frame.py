@@ -12,6 +12,7 @@ from atc_core.actions.editing import Place
 from atc_core.ui import mailbox
 from atc_core.ui.editor_data import Json, queue_data, scheme_data
 from atc_core.ui.mailbox import Delivery
+from atc_core.ui.patches import patch
 from atc_core.ui.shell import page
 from atc_core.ui.text import errors_as_messages
 
@@ -50,8 +51,14 @@ def _editor(desk: Desk, compose: Callable[[Delivery], Scene], when_empty: Callab
             when_empty()
             return
         data, below = scene
+        before, data = (
+            state.get("editor data"),
+            data | {"version": secrets.token_hex(6), "focus": state.pop("focus", None)},
+        )
         state["editor data"] = data
-        mailbox.mount("editor", "editor", desk, delivery, data | {"focus": state.pop("focus", None)})
+        if before and delivery.holds == before["version"] and before.keys() == data.keys():
+            data = patch(before, data) | {"base": delivery.holds}
+        mailbox.mount("editor", "editor", desk, delivery, data)
         below()
 
 

@@ -25,6 +25,8 @@ class Delivery:
 
     stamp: str = ""
     items: list[dict[str, Any]] = field(default_factory=list)
+    # The version of the editor's data that the browser has.
+    holds: str | None = None
     decisions: list[Decision] = field(default_factory=list)
     commands: list[dict[str, Any]] = field(default_factory=list)
     refusal: str = ""
@@ -37,7 +39,7 @@ def receive(desk: Desk, key: str) -> Delivery:
     # A tab that somebody else has signed in to may repeat its last message.
     if message.get("scope") != _scope(desk):
         return Delivery()
-    delivery = Delivery(message["stamp"], message["items"])
+    delivery = Delivery(message["stamp"], message["items"], message.get("holds"))
     handled: dict[str, int] = st.session_state.setdefault("handled", {})
     refusals = []
     for item in delivery.items:

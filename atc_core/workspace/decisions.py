@@ -1,7 +1,9 @@
 """Decisions, which are only ever added."""
 
+import json
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import sqlalchemy as sa
 
@@ -11,6 +13,30 @@ from atc_core.workspace.database import Database, upsert
 from atc_core.workspace.documents import batches
 from atc_core.workspace.projects import ADJUDICATED, Seat
 from atc_core.workspace.tables import decisions, progress
+
+# The JSON is read as text, so that a row can be looked up before it is parsed.
+_DECISIONS = (
+    sa.select(
+        *decisions.c["document_id", "client", "sequence", "time", "kind"],
+        *(sa.cast(column, sa.Text) for column in decisions.c["payload", "on_screen"]),
+    )
+    .where(
+        decisions.c.annotator == sa.bindparam("annotator"),
+        decisions.c.document_id.in_(sa.bindparam("ids", expanding=True)),
+    )
+    .order_by(decisions.c.id)
+)
+
+
+@lru_cache(maxsize=4096)
+def _decision(
+    document_id: int, client: str, sequence: int, time: str, kind: str, payload: str, seen: str
+) -> Decision:
+    """Each edit replays all the earlier ones on its document."""
+    fields = {"document_id": document_id, "client": client, "sequence": sequence, "time": time}
+    return Decision.model_validate(
+        fields | {"edit": json.loads(payload) | {"kind": kind}, "on_screen": json.loads(seen)}
+    )
 
 
 def is_recorded(db: Database, decision: Decision) -> bool:
@@ -27,12 +53,10 @@ def add_decision(db: Database, seat: Seat, author: str, decision: Decision) -> N
 
 def load_decisions(db: Database, seat: Seat, ids: Sequence[int]) -> dict[int, list[Decision]]:
     """By document, in the order in which they were saved."""
-    query = sa.select(decisions).filter_by(annotator=seat.annotator).order_by(decisions.c.id)
     found: dict[int, list[Decision]] = defaultdict(list)
     for batch in batches(ids):
-        for row in db.execute(query.where(decisions.c.document_id.in_(batch))).mappings():
-            fields = {**row, "edit": row["payload"] | {"kind": row["kind"]}}
-            found[row["document_id"]].append(Decision.model_validate(fields))
+        for row in db.execute(_DECISIONS, {"annotator": seat.annotator, "ids": batch}):
+            found[row.document_id].append(_decision(*row))
     return found
 
 

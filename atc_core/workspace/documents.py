@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -23,6 +24,8 @@ Mode = Literal["check", "afresh"]
 _PROVENANCE = TypeAdapter(dict[str, tuple[Source, bool, Suggestion | None]])
 # Well under every database's limit on the parameters of one statement.
 _BATCH = 500
+# The open documents are read again with every edit.
+_read_brat = lru_cache(maxsize=128)(read_brat)
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,7 @@ def load_documents(db: Database, project: Project, ids: Sequence[int]) -> list[S
 
 def _parse(row: sa.Row[*tuple[Any, ...]], scheme: LabelScheme) -> AnnotatedText:
     standoff = None if row.standoff is None else row.standoff.decode()
-    annotated = read_brat(row.name, row.text.decode(), standoff, scheme)
+    annotated = _read_brat(row.name, row.text.decode(), standoff, scheme)
     if not row.provenance:
         return annotated
     known = _PROVENANCE.validate_python(row.provenance)
