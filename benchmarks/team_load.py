@@ -31,7 +31,9 @@ async def annotate(app, desk, everybody_in, seconds):
         while annotator.data["poll"]:
             await asyncio.sleep(0.2)
         await everybody_in.wait()
-        started, made = time.monotonic() + chance.random(), {}
+        started = time.monotonic() + chance.random()
+        # People are not in step: each starts somewhere in their first essay.
+        made = {annotator.document["id"]: chance.randrange(len(annotator.document["components"]))}
         for second in range(seconds):
             await asyncio.sleep(started + second - time.monotonic())
             components = annotator.document["components"]

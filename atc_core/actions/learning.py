@@ -1,6 +1,7 @@
 """Refitting behind the annotator's back: what learned from an earlier pool goes on serving meanwhile."""
 
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -36,13 +37,16 @@ class Learner:
 
     def _refit(self, _: Job) -> None:
         with _refitting:
-            snapshot = current_pool(self.desk)
+            started, snapshot = time.monotonic(), current_pool(self.desk)
             self.fit(snapshot.pool)
-        self.has_learned(snapshot)
+            self.has_learned(snapshot)
+            if self.desk.in_team:
+                time.sleep(_TEAM_REST * (time.monotonic() - started))
 
 
 _learned: dict[Learner, PoolSnapshot] = {}
-# One at a time, so that a team's refits leave the processors to its annotators.
+# One at a time, with a rest after each, so that a team's refits leave the processors to its annotators.
+_TEAM_REST = 3
 _refitting = threading.Lock()
 # How often a desk's models have changed.
 refits: Counter[Desk] = Counter()

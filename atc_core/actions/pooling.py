@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from atc_core.actions.desk import Desk
 from atc_core.actions.samples import sample_examples
@@ -48,6 +49,13 @@ def _samples(db: Database, desk: Desk, own: int) -> list[Example]:
 
 
 def pool_size(desk: Desk) -> PoolSize:
+    with desk.workspace.reading() as db:
+        version = projects.pool_version(db, desk.seat)
+    return _size_at(desk, version)
+
+
+@lru_cache(maxsize=256)
+def _size_at(desk: Desk, version: PoolVersion) -> PoolSize:
     with desk.workspace.reading() as db:
         own = listing.totals(db, desk.seat, "pool").documents
         return PoolSize(own, len(_samples(db, desk, own)))

@@ -1,5 +1,6 @@
 """The Annotate page."""
 
+import threading
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
@@ -27,6 +28,8 @@ _FIRST_WAIT_SECONDS = 4
 _WAIT_SECONDS = 0.15
 # How many of the next documents are prepared, by what the model reads.
 _AHEAD = {"pool": 1, "demonstrations": 1, "prompt": 3}
+# One page at a time works ahead. On a busy server the others put that off, so that saving comes first.
+_working_ahead = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,14 @@ class _Stage:
     # The jobs that it waits for, each with what it had reported.
     awaited: list[tuple[Job, object]]
     refits: int
+    # The next document and the similar components were left for later.
+    postponed: bool
 
     @property
     def holds_good(self) -> bool:
         no_news = all(job.running and job.value is value for job, value in self.awaited)
-        return no_news and self.refits == refits[self.suggester.desk]
+        nothing_to_add = not self.postponed and self.refits == refits[self.suggester.desk]
+        return no_news and (nothing_to_add or _working_ahead.locked())
 
 
 def render(desk: Desk) -> None:
@@ -106,22 +112,30 @@ def _compose(desk: Desk, delivery: Delivery) -> Scene:
     wait = _FIRST_WAIT_SECONDS if arriving and suggester.kind.reads == "pool" else _WAIT_SECONDS
     work, votes = suggester.prepare(place.current, being_read=not unseen, wait=wait)
     place = replace(place, current=work)
-    ahead = _prepare_ahead(suggester, place) if not votes.running else []
+    ahead: list[tuple[Work, Votes]] = []
+    similar = None
+    if not (postponed := not _working_ahead.acquire(timeout=0.05)):
+        try:
+            ahead = [] if votes.running else _prepare_ahead(suggester, place)
+            # Not on arrival: loading scikit-learn would hold up the first paint.
+            if similar := None if arriving else find_similar(desk, work):
+                similar.done.wait(_WAIT_SECONDS / 2)
+        finally:
+            _working_ahead.release()
     running = [found.running for _, found in ((work, votes), *ahead) if found.running]
-    _drop_abandoned(running if suggester.kind.reads == "prompt" and not suggester.needs_a_click else [])
+    if not postponed:
+        _drop_abandoned(running if suggester.kind.reads == "prompt" and not suggester.needs_a_click else [])
     if (habits := desk.habits()).by_doubt:
         batches.rank_in_background(suggester)
     blindness.note_seen(desk, work, votes.suggestions)
     # While anything is hidden, the other tabs would give it away.
     data = editor_frame.frame_data(desk, place, () if blindness.hidden_keys(desk, work) else inspector.TABS)
     inspection = inspector.prepare(data["tab"], suggester, work, votes)
-    # Not on arrival: loading scikit-learn would hold up the first paint.
-    similar = None if arriving else find_similar(desk, work)
-    similar_known = similar and similar.done.wait(0.05)
-    soon = votes.running or not similar_known or (inspection and inspection.running)
+    similar_known = similar and not similar.running
+    soon = votes.running or not (similar_known or postponed) or (inspection and inspection.running)
     following = ahead or [(later, Votes()) for later in place.following]
     data |= {
-        "poll": 250 if soon else 1000 if running else 0,
+        "poll": 250 if soon else 1000 if running or postponed else 0,
         "model": _model_data(suggester),
         "habits": asdict(habits),
         "document": _view(suggester, place, work, votes, similar),
@@ -129,9 +143,9 @@ def _compose(desk: Desk, delivery: Delivery) -> Scene:
         "following": _view(suggester, place, *following[0]) if following else None,
     }
     awaited = [(job, job.value) for job in (*running, *([similar] if similar and not similar_known else []))]
-    settled = similar and not votes.running and data["tab"] not in inspector.TABS
+    settled = not arriving and not votes.running and data["tab"] not in inspector.TABS
     st.session_state.stage = (
-        _Stage(suggester, place, votes, similar, data, awaited, refits[desk]) if settled else None
+        _Stage(suggester, place, votes, similar, data, awaited, refits[desk], postponed) if settled else None
     )
     return data, partial(inspector.show, data["tab"], suggester, work, votes, inspection)
 

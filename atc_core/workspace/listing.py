@@ -1,6 +1,7 @@
 """Lists and counts of documents with one annotator's progress. Nothing here parses a document."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -74,6 +75,7 @@ class Totals:
     taken: int
 
 
+@lru_cache(maxsize=256)
 def _of_annotator(table: sa.Table, seat: Seat) -> sa.ColumnElement[bool]:
     return (table.c.document_id == documents.c.id) & (table.c.annotator == seat.annotator)
 
@@ -107,10 +109,12 @@ def _select(db: Database, seat: Seat, shelf: Shelf, search: str, *columns: Any) 
     return query.where(documents.c.mode.is_not(None), documents.c.practice == (not has_own), _SHELVES[shelf])
 
 
+@lru_cache(maxsize=256)
 def _assigned(seat: Seat) -> sa.ColumnElement[bool]:
     return sa.exists().where(_of_annotator(assignments, seat))
 
 
+@lru_cache(maxsize=256)
 def _in_pool(seat: Seat) -> sa.ColumnElement[bool]:
     """A disputed document is in nobody's pool. Only a manager's has what others alone have settled."""
     of_document = _SETTLED.c.document_id == documents.c.id, _SETTLED.c.annotator == ADJUDICATED

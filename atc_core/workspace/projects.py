@@ -13,6 +13,13 @@ from atc_core.workspace.tables import documents, projects, seats
 # The seat of the version that settles the annotators' disagreements. No account has this id.
 ADJUDICATED = "adjudicated"
 
+# Built once, since every message from the editor asks for these.
+_SEAT = sa.select(seats).filter_by(project_id=sa.bindparam("project_id"), annotator=sa.bindparam("annotator"))
+_POOL_VERSION = sa.select(
+    sa.select(projects.c.pool_edition).filter_by(id=sa.bindparam("project_id")).scalar_subquery(),
+    _SEAT.with_only_columns(seats.c.pool_growth).scalar_subquery(),
+)
+
 
 @dataclass(frozen=True)
 class Project:
@@ -85,7 +92,7 @@ def _of_project(db: Database, seat: Seat, column: str) -> Any:
 
 
 def _of_seat(db: Database, seat: Seat, column: str) -> Any:
-    return db.scalar(sa.select(seats.c[column]).filter_by(**seat.key))
+    return getattr(db.execute(_SEAT, seat.key).first(), column, None)
 
 
 def get_position(db: Database, seat: Seat) -> int | None:
@@ -106,7 +113,8 @@ def set_settings(db: Database, seat: Seat, settings: RunSettings) -> None:
 
 
 def get_habits(db: Database, seat: Seat) -> Habits:
-    return Habits(*db.execute(sa.select(seats.c.blind, seats.c.by_doubt).filter_by(**seat.key)).first() or ())
+    row = db.execute(_SEAT, seat.key).first()
+    return Habits(row.blind, row.by_doubt) if row else Habits()
 
 
 def set_habits(db: Database, seat: Seat, habits: Habits) -> None:
@@ -124,7 +132,8 @@ def set_use_samples(db: Database, seat: Seat, choice: bool | None) -> None:
 
 
 def pool_version(db: Database, seat: Seat) -> PoolVersion:
-    return PoolVersion(_of_project(db, seat, "pool_edition") or 0, _of_seat(db, seat, "pool_growth") or 0)
+    edition, growth = db.execute(_POOL_VERSION, seat.key).one()
+    return PoolVersion(edition or 0, growth or 0)
 
 
 def note_pool_edited(db: Database, seat: Seat) -> None:
