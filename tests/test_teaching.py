@@ -8,6 +8,7 @@ from atc_core import api as atc
 from atc_core.actions.curves import Study
 from atc_core.actions.teaching import Walk, corrupted, leaving_each_out, sample_corpus
 from atc_core.paths import APP_FOLDER
+from atc_core.prompting.prompts import estimate_tokens
 from tests.making import ESSAYS, write_pair
 from tests.test_workspace import QUICK
 
@@ -70,3 +71,32 @@ def test_the_python_api_does_the_main_job(tmp_path):
         atc.read(tmp_path / "in")
     with pytest.warns(UserWarning, match="orphan"):
         assert len(atc.read(tmp_path / "in", skip_broken=True)) == 1
+
+
+def test_the_lessons_answers_are_what_the_product_gives():
+    lesson = (APP_FOLDER / "docs" / "teaching.md").read_text("utf-8")
+    walk = WALK.but(selector="length")
+
+    def right(answers):
+        return sum(a == b for a, b in zip(answers, walk.example.labels, strict=True))
+
+    def right_with(examples):
+        return right(labels(replace(walk, by_hand=(tuple(examples),)))[0])
+
+    suggestions, rounds = walk.ensemble.run(*walk.plan).suggestions, list(map(right, labels(walk)))
+    tokens = [
+        estimate_tokens(each.prompts[0].text) for each in (walk, walk.but(fts=True), walk.but(essay=False))
+    ]
+    *split, last = (number for number, found in enumerate(suggestions, 1) if len(found.votes) > 1)
+    misled = [right_with(corrupted(walk.plan[0].rounds[0].examples, share, ESSAYS, 0)) for share in (0.5, 1)]
+    points = Study(walk.but(n=1), (), 12, 5).run(threading.Event(), lambda _: None).points
+    answers = [
+        "from {:,} to {:,}. Without `essay` it has {:,}".format(*tokens),
+        f"Components {', '.join(map(str, split))} and {last}.",
+        f"{right([found.label for found in suggestions])} of 15 against {rounds[0]}.",
+        f"range from {min(rounds)} to {max(rounds)}",
+        "{}, then {} of 15".format(*misled),
+        f"| {right_with(found.example for found in walk.ranking()[-5:])} of 15.",
+        f"{points['k', 1].mean:.2f} at k = 1 and {points['k', 5].mean:.2f} at k = 5",
+    ]
+    assert [answer for answer in answers if answer not in lesson] == []

@@ -25,6 +25,11 @@ def stored_evaluations(desk: Desk) -> StoredEvaluations:
     return StoredEvaluations(desk.workspace, desk.seat)
 
 
+def has_only_practice(desk: Desk) -> bool:
+    with desk.workspace.reading() as db:
+        return any(entry.practice for entry in listing.entries(db, desk.seat, "work", limit=1))
+
+
 def experiment_on(desk: Desk, cross_validated: bool, find_spans: bool, keys: Keys) -> Experiment:
     """The documents to annotate against the pool or, cross-validated, all the user's own among themselves."""
     desk.require("manager")

@@ -10,7 +10,7 @@ from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.wording import counted
 from atc_core.errors import AtcError
 from atc_core.evaluation.records import Evaluation, ScoredDocument
-from atc_core.evaluation.scores import folded, scored_labels
+from atc_core.evaluation.scores import folded, scored_labels, span_counts
 
 RESAMPLES = 2000
 
@@ -72,6 +72,13 @@ def macro_f1_interval(*runs: Evaluation) -> Interval:
     return _middle(
         np.mean([_macro_f1(weights, _counts(run.documents, run.recipe.scheme)) for run in runs], axis=0)
     )
+
+
+def span_f1_intervals(run: Evaluation) -> dict[str, Interval]:
+    """By the names of `SpanScores`."""
+    counts = np.array([span_counts(document.outcomes, run.recipe.scheme) for document in run.documents])
+    spans, exact, typed = (_resamples(len(counts)) @ counts).T
+    return {"exact_span_f1": _middle(2 * exact / spans), "typed_span_f1": _middle(2 * typed / spans)}
 
 
 def compare(first: Evaluation, second: Evaluation) -> Comparison:

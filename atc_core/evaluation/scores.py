@@ -64,8 +64,13 @@ def score(outcomes: Sequence[Outcome], scheme: LabelScheme) -> Scores:
     )
 
 
-def score_spans(outcomes: Sequence[Outcome], scheme: LabelScheme) -> SpanScores:
+def span_counts(outcomes: Sequence[Outcome], scheme: LabelScheme) -> tuple[int, int, int]:
+    """Gold and found spans together, the matching pairs, and those whose types match too."""
     pairs = [folded(outcome, scheme) for outcome in outcomes]
     spans = sum(bool(gold) + bool(predicted) for gold, predicted in pairs)
-    exact, typed = sum(all(pair) for pair in pairs), sum(gold == predicted != "" for gold, predicted in pairs)
+    return spans, sum(all(pair) for pair in pairs), sum(gold == predicted != "" for gold, predicted in pairs)
+
+
+def score_spans(outcomes: Sequence[Outcome], scheme: LabelScheme) -> SpanScores:
+    spans, exact, typed = span_counts(outcomes, scheme)
     return SpanScores(2 * exact / spans, 2 * typed / spans)

@@ -14,7 +14,7 @@ from atc_core.documents.presets import presets
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
 from atc_core.evaluation.confidence import judge_confidence
-from atc_core.evaluation.intervals import macro_f1_interval
+from atc_core.evaluation.intervals import macro_f1_interval, span_f1_intervals
 from atc_core.evaluation.records import Evaluation
 from atc_core.evaluation.scores import score, score_spans
 from atc_core.formats.component_table import as_text
@@ -46,6 +46,7 @@ def summary(run: Evaluation) -> Row:
     figures = asdict(score(outcomes, scheme)) | {"macro_f1_interval": macro_f1_interval(run)}
     if run.recipe.find_spans:
         figures |= asdict(score_spans(outcomes, scheme))
+        figures |= {f"{name}_interval": interval for name, interval in span_f1_intervals(run).items()}
     else:
         confidence = judge_confidence(outcomes, scheme)
         figures["calibration_error"] = confidence.calibration_error

@@ -58,7 +58,7 @@ def _report(desk: Desk, report: AuditReport) -> None:
             "Component": suspect.text,
             "Imported": suspect.component.label,
             "Model": suspect.suggestion.label,
-            "Confidence": suspect.suggestion.confidence,
+            "Confidence": round(suspect.suggestion.confidence, 2),
             "Your decision": reviewed,
         }
         for suspect, reviewed in zip(suspects, auditing.reviewed_labels(desk, suspects), strict=True)
@@ -66,9 +66,9 @@ def _report(desk: Desk, report: AuditReport) -> None:
     table = st.dataframe(
         rows,
         column_config={
-            "Component": st.column_config.TextColumn(width=380),
+            "Component": st.column_config.TextColumn(width=310),
             "Confidence": st.column_config.ProgressColumn(
-                min_value=0, max_value=1, format="percent", color="blue"
+                min_value=0, max_value=1, format="percent", color="blue", width=110
             ),
         },
         on_select="rerun",

@@ -78,12 +78,12 @@ def _list(desk: Desk) -> None:
     table = st.dataframe(
         [_row(entry) for entry in entries],
         column_config={
-            "Title": st.column_config.TextColumn(width=300),
+            "Title": st.column_config.TextColumn(width=230),
             "Doubt": st.column_config.NumberColumn(
                 format="%.2f", help="One minus the model’s mean confidence."
             ),
             "Decided": st.column_config.ProgressColumn(
-                min_value=0, max_value=1, format="percent", color="blue"
+                min_value=0, max_value=1, format="percent", color="blue", width=110
             ),
         },
         placeholder="",

@@ -48,6 +48,8 @@ def _choose(desk: Desk) -> None:
     left, right = st.columns([3, 2])
     cross_validated = left.radio("Score on", _SETS, format_func=_SETS.__getitem__)
     find_spans = left.checkbox("Start from plain text, and score the spans too")
+    if evaluating.has_only_practice(desk):
+        st.caption("Until you add documents, this scores the practice texts, which are model-labelled.")
     base = desk.settings()
     how = right.radio("Model and settings", [_AS_SET, _GRID, _PAPER])
     grid = [base] if how == _AS_SET else grids.distinct(_grid(desk, base) if how == _GRID else _paper(base))
