@@ -2,6 +2,7 @@
 
 import math
 import random
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
@@ -9,6 +10,7 @@ from typing import Any
 
 import torch
 from loky import cpu_count
+from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
 from atc_core.errors import AtcError
@@ -20,6 +22,8 @@ _WARM_UP = 0.1
 
 def learn(lesson: Lesson, folder: Path, on_progress: Callable[[int, int, float], None]) -> None:
     options = lesson.options
+    # Even a hidden progress bar makes a semaphore, which Python would report as leaked.
+    tqdm.set_lock(threading.RLock())
     torch.set_num_threads(cpu_count(only_physical_cores=True))
     torch.manual_seed(options.seed)
     chance = random.Random(options.seed)
