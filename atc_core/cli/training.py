@@ -98,7 +98,7 @@ def training_set(
 def _read_pool(console: "Console", paths: Sequence[Path]) -> "Pool":
     from atc_core.actions.predicting import pool_of
 
-    documents = console.read(paths)
+    documents = console.read_pool(paths)
     pool = pool_of(documents)
     if left_out := len(documents) - len(pool):
         console.notice(f"Left {left_out} documents out of the pool: they are not fully labelled.")
