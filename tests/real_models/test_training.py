@@ -62,7 +62,7 @@ def best(tmp_path_factory):
 @pytest.fixture(scope="module")
 def featxt(tmp_path_factory):
     return trained(
-        tmp_path_factory.mktemp("featxt"), SEEN[:30], method="featxt", epochs=3, learning_rate=2e-4
+        tmp_path_factory.mktemp("featxt"), SEEN[:20], method="featxt", epochs=3, learning_rate=2e-4
     )
 
 
@@ -82,6 +82,18 @@ def test_the_network_of_best_learns_without_the_committee(best):
     network = PassageNetwork.load(best, ESSAYS)
     rows = [row for example in UNSEEN for row in network.probabilities(example.document)]
     assert macro_f1(UNSEEN, [ESSAYS.names[row.index(max(row))] for row in rows]) > 0.6
+
+
+def test_best_answers_alike_on_a_processor_without_bfloat16(best, monkeypatch, request):
+    from atc_core.models.hardware import fast_dtype
+    from atc_core.models.passage_network import PassageNetwork
+
+    here = PassageNetwork.load(best, ESSAYS).probabilities(UNSEEN[0].document)
+    monkeypatch.setattr("torch.cpu.get_capabilities", dict)
+    fast_dtype.cache_clear()
+    request.addfinalizer(fast_dtype.cache_clear)
+    there = PassageNetwork.load(best, ESSAYS).probabilities(UNSEEN[0].document)
+    assert there == [pytest.approx(row, abs=0.05) for row in here]
 
 
 def test_a_copy_votes_the_same(classifier, tmp_path):
@@ -122,7 +134,6 @@ def test_lora_learns_and_is_asked_as_it_was_taught(tmp_path):
     after = results(RunSettings(model=str(folder), prompt="paper"), unseen, scheme)
     unload()
     scores = [macro_f1(unseen, labels_in(found), scheme) for found in (before, after)]
-    print(scores)
     assert scores[1] > max(scores[0] + 0.15, 0.6)
     [exchange] = after[0].ballots[0].exchanges
     as_answered = Example("", unseen[0].document, tuple(labels_in(after[:1])))
