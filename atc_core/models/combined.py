@@ -23,7 +23,7 @@ def committee(
 ) -> Iterator[tuple[members.Member, Path]]:
     """Each member and its file. Members of another version read other features, so it is in the name."""
     for number in range(1, MEMBERS + 1):
-        file = folder / f"committee-v{members.VERSION}-{number}.crfsuite"
+        file = folder / f"committee-v{members.VERSION}-{number}.npz"
         yield members.Member(scheme, pool, seed, number), file
 
 
