@@ -4,13 +4,13 @@ import shutil
 from statistics import fmean
 
 import pytest
+from sklearn.metrics import f1_score
 
 from atc_core.actions.samples import sample_examples
 from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.scheme import load_scheme
 from atc_core.documents.settings import RunSettings
 from atc_core.errors import AtcError
-from atc_core.evaluation.scores import score
 from atc_core.models.record import TrainingOptions
 from atc_core.models.trained import LORA_PROMPT
 from atc_core.models.worker import unload
@@ -44,7 +44,8 @@ def results(settings, examples, scheme=ESSAYS):
 
 
 def macro_f1(examples, predicted, scheme=ESSAYS):
-    return score([label for example in examples for label in example.labels], predicted, scheme).macro_f1
+    gold = [scheme.fold(label) for example in examples for label in example.labels]
+    return f1_score(gold, [*map(scheme.fold, predicted)], average="macro")
 
 
 def labels_in(found):
