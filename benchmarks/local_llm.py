@@ -15,8 +15,9 @@ from functools import partial
 from loky import ProcessPoolExecutor, cpu_count
 
 from atc_core.documents.document import Document
+from atc_core.models.background import stay_in_background
 from atc_core.models.decoder import Decoder
-from atc_core.models.worker import stay_in_background, turn_with, unload
+from atc_core.models.worker import turn_with, unload
 from atc_core.prompting.prompts import Prompt
 from atc_core.voting import Ensemble, Result
 from benchmarks import in_workers

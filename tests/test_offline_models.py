@@ -325,4 +325,4 @@ def test_few_shot_gains_from_more_demonstrations(essays, scheme):
 def test_two_kinds_of_claim_together_outvote_a_premise(scheme):
     vote = Vote("Premise", {"MajorClaim": 0.25, "Claim": 0.35, "Premise": 0.4})
     committees = (Committee(each, RunSettings()) for each in (load_scheme("abstracts"), scheme))
-    assert [committee._by_kin(vote).label for committee in committees] == ["Claim", "Premise"]
+    assert [committee.by_kin(vote).label for committee in committees] == ["Claim", "Premise"]

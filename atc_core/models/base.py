@@ -2,10 +2,11 @@
 
 import threading
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from atc_core.documents.ballots import Ballot
+from atc_core.documents.ballots import Ballot, Vote
 from atc_core.documents.document import Document
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
@@ -34,6 +35,14 @@ class Model(ABC):
     def target(self) -> str:
         """What follows the colon in `openai:ID`."""
         return self.settings.model.partition(":")[2]
+
+    def by_kin(self, vote: Vote) -> Vote:
+        """Labels that are scored as one, such as two kinds of claim, add up their shares first."""
+        shares = vote.probabilities or {}
+        kin: dict[str, float] = defaultdict(float)
+        for label, share in shares.items():
+            kin[self.scheme.fold(label)] += share
+        return Vote(max(shares, key=lambda label: (kin[self.scheme.fold(label)], shares[label])), shares)
 
     def prepare(self, pool: Pool) -> None:  # noqa: B027
         """Does ahead of time whatever slow work the first vote on this pool would do."""

@@ -1,10 +1,9 @@
 """The default model: a committee of sequence models, each fitted on its own resample of the pool."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Iterator
 
-from atc_core.documents.ballots import Ballot, Vote
+from atc_core.documents.ballots import Ballot
 from atc_core.models.base import Model, Task
 from atc_core.models.fitting import fitted
 from atc_core.models.members import Member
@@ -22,15 +21,7 @@ class Committee(Model):
     def vote(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
         members = [self._member(task.pool, round_.number) for round_ in task.rounds]
         for index, voter in fitted(members, cancel):
-            yield Ballot(members[index].number, tuple(map(self._by_kin, voter.votes(task.document))))
-
-    def _by_kin(self, vote: Vote) -> Vote:
-        """Labels that are scored as one, such as two kinds of claim, add up their shares first."""
-        shares = vote.probabilities or {}
-        kin: dict[str, float] = defaultdict(float)
-        for label, share in shares.items():
-            kin[self.scheme.fold(label)] += share
-        return Vote(max(shares, key=lambda label: (kin[self.scheme.fold(label)], shares[label])), shares)
+            yield Ballot(members[index].number, tuple(map(self.by_kin, voter.votes(task.document))))
 
     def _member(self, pool: Pool, number: int) -> Member:
         return Member(self.scheme, pool, self.settings.seed, number)

@@ -1,18 +1,17 @@
 """Getting fitted models: from memory, from disk, or by fitting them in worker processes."""
 
 import os
-import signal
 import threading
 from abc import ABC, abstractmethod
 from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
-from contextlib import suppress
 from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from atc_core.clients.cache import DiskCache
 from atc_core.errors import AtcError
+from atc_core.models.background import serve_only
 
 # At the default n, a pool and its five folds need 30 members of 2 MB each, and a class of thirty needs 150.
 KEPT_IN_MEMORY = 48
@@ -104,14 +103,8 @@ def _fit_in_worker(fit: Fit[Fitted]) -> Future[bytes]:
     """crfsuite holds the GIL while it fits. Unlike multiprocessing, loky never reruns the main script."""
     from loky import get_reusable_executor
 
-    workers = get_reusable_executor(WORKERS, timeout=_WORKER_IDLE_SECONDS, initializer=stay_in_background)
+    workers = get_reusable_executor(
+        WORKERS, timeout=_WORKER_IDLE_SECONDS, initializer=serve_only, initargs=(os.getpid(),)
+    )
     fitting: Future[bytes] = workers.submit(fit.job())
     return fitting
-
-
-def stay_in_background() -> None:
-    # Ctrl-C reaches the workers too, and each would print a traceback.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        with suppress(OSError):
-            os.nice(10)

@@ -1,4 +1,4 @@
-"""Where, and in what precision, the fine-tuned networks compute."""
+"""Where, and in what precision, torch computes."""
 
 from contextlib import AbstractContextManager
 from functools import cache

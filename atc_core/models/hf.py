@@ -22,21 +22,21 @@ class Transformers:
         from loky import cpu_count
         from transformers import AutoModelForCausalLM, AutoTokenizer, logging
 
+        from atc_core.models.hardware import device, fast_dtype
+
         # A progress bar makes a semaphore, which Python would report as leaked when the worker ends.
         logging.disable_progress_bar()
         torch.set_num_threads(cpu_count())
         torch.set_grad_enabled(False)
         safely = {"local_files_only": True, "trust_remote_code": False}
         self._tokenizer = AutoTokenizer.from_pretrained(folder, **safely)
-        gpu = torch.accelerator.current_accelerator(check_available=True)
-        has_bfloat16 = any(has for name, has in torch.cpu.get_capabilities().items() if "bf16" in name)
         # As stored, unless the CPU would have to emulate 16-bit arithmetic, which is several times slower.
-        dtype = "auto" if gpu or has_bfloat16 else torch.float32
+        dtype = "auto" if device().type != "cpu" or fast_dtype() == torch.bfloat16 else torch.float32
         self._model = AutoModelForCausalLM.from_pretrained(
             folder, dtype=dtype, use_safetensors=True, **safely
         )
         try:
-            self._model.to(gpu or "cpu")
+            self._model.to(device())
         except RuntimeError:  # The GPU cannot hold it.
             self._model.to("cpu")
         if self._model.device.type == "cpu":

@@ -51,7 +51,7 @@ class Trained(Model):
             classifier = _open(self.folder, _stamp(self.folder))
             rows = classifier.probabilities(task.document) if classifier else []
         if classifier:
-            yield Ballot(1, tuple(map(self._vote, rows)))
+            yield Ballot(1, tuple(self.by_kin(self._vote(row)) for row in rows))
         else:
             llm = HuggingFace(
                 self.record.scheme, LORA_PROMPT.model_copy(update={"model": f"hf:{self.folder}"})

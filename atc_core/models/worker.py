@@ -1,7 +1,6 @@
 """The process that holds the one local LLM in memory. It may crash or hog the cores; the app does neither."""
 
 import os
-import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar, cast
 
 from atc_core.errors import AtcError, Cancelled
+from atc_core.models.background import stay_in_background
 from atc_core.models.decoder import Decoder, Engine
 
 _CANCEL_CHECK_SECONDS = 0.05
@@ -110,16 +110,6 @@ def _close_current() -> None:
     if _current:
         _current.close()
     _current = None
-
-
-def stay_in_background() -> None:
-    # Ctrl-C reaches the workers too, and each would print a traceback.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(10)
-    # GNU OpenMP's threads wait for each other by spinning. On a busy machine, its long default takes
-    # the core from the very thread that they wait for.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 
 def _serve(line: Connection, source: Source) -> None:

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from atc_core.errors import AtcError, Cancelled
-from atc_core.models.worker import stay_in_background
+from atc_core.models.background import stay_in_background
 from atc_core.training.lesson import Lesson
 
 _CANCEL_CHECK_SECONDS = 0.05

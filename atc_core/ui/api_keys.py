@@ -2,6 +2,8 @@
 
 import streamlit as st
 
+from atc_core.ui.widgets import mirroring
+
 
 def typed_keys() -> dict[str, str]:
     keys: dict[str, str] = st.session_state.setdefault("api keys", {})
@@ -10,14 +12,15 @@ def typed_keys() -> dict[str, str]:
 
 def key_field(server: str, place: str) -> None:
     server = server.strip().rstrip("/")
-    widget = f"key {place} {server}"
-    st.session_state[widget] = typed_keys().get(server, "")
     st.text_input(
         "API key",
         type="password",
         autocomplete="off",
-        key=widget,
-        on_change=lambda: typed_keys().update({server: st.session_state[widget]}),
         placeholder="If the server needs one" if server else "Or OPENAI_API_KEY",
         help="It is kept until you close or reload this tab, and is never stored.",
+        **mirroring(
+            f"key {place} {server}",
+            typed_keys().get(server, ""),
+            lambda key: typed_keys().update({server: key}),
+        ),
     )

@@ -1,5 +1,7 @@
 """The Documents page."""
 
+from functools import partial
+
 import streamlit as st
 
 from atc_core.actions import importing, pooling
@@ -8,6 +10,7 @@ from atc_core.documents.wording import counted
 from atc_core.ui import mailbox, uploads
 from atc_core.ui.shell import open_in_editor
 from atc_core.ui.text import errors_as_messages, say_each
+from atc_core.ui.widgets import mirroring
 from atc_core.workspace import listing
 from atc_core.workspace.listing import Entry, Shelf
 
@@ -140,11 +143,9 @@ def _pool(desk: Desk) -> None:
         f"Models learn from the pool: what you add to it, and the documents you finish. Now: **{size}**."
     )
     if desk.scheme.samples:
-        st.session_state.samples = bool(size.samples)
         st.toggle(
             "Learn from the samples too",
-            key="samples",
-            on_change=lambda: pooling.use_samples(desk, st.session_state.samples),
+            **mirroring("samples", bool(size.samples), partial(pooling.use_samples, desk)),
         )
         st.caption(
             "The samples are model-written and model-labelled. Unless you use this "

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 
 import streamlit as st
 
@@ -13,6 +13,7 @@ from atc_core.errors import AtcError
 from atc_core.paths import APP_FOLDER, ASSETS, home
 from atc_core.ui import sign_in
 from atc_core.ui.text import errors_as_messages
+from atc_core.ui.widgets import mirroring
 from atc_core.workspace.accounts import Person, Role
 
 # Each page, with the least role that may open it.
@@ -97,15 +98,10 @@ def enter_project(desk: Desk, project_id: int) -> None:
 
 def _project_picker(desk: Desk) -> None:
     names = {project.id: project.name for project in projects.all_projects(desk)}
-    st.session_state.project = st.session_state["project picker"] = desk.project.id
+    st.session_state.project = desk.project.id
     if len(names) > 1:
-        st.sidebar.selectbox(
-            "Project",
-            names,
-            format_func=names.__getitem__,
-            key="project picker",
-            on_change=lambda: enter_project(desk, st.session_state["project picker"]),
-        )
+        chosen = mirroring("project picker", desk.project.id, partial(enter_project, desk))
+        st.sidebar.selectbox("Project", names, format_func=names.__getitem__, **chosen)
 
 
 def open_in_editor(desk: Desk, document_id: int, component: str | None = None) -> None:

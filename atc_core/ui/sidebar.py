@@ -16,6 +16,7 @@ from atc_core.models import kind_of
 from atc_core.selection.selectors import SELECTORS
 from atc_core.ui import batch
 from atc_core.ui.api_keys import key_field, typed_keys
+from atc_core.ui.widgets import mirroring
 
 _LAYOUTS = {"compact": "Compact: tags in the text", "paper": "As in the papers"}
 
@@ -28,12 +29,7 @@ def _stored(
     desk: Desk, name: str, value: object, change: Callable[[RunSettings, Any], RunSettings]
 ) -> dict[str, Any]:
     """Widget arguments that show a stored value, and store each change."""
-    key = f"setting {name}"
-    st.session_state[key] = value
-    return {
-        "key": key,
-        "on_change": lambda: desk.save_settings(change(desk.settings(), st.session_state[key])),
-    }
+    return mirroring(f"setting {name}", value, lambda new: desk.save_settings(change(desk.settings(), new)))
 
 
 def model_settings(desk: Desk) -> None:

@@ -1,5 +1,7 @@
 """The Team page."""
 
+from functools import partial
+
 import streamlit as st
 
 from atc_core.actions import team
@@ -11,6 +13,7 @@ from atc_core.evaluation.agreement import TypeAgreement, agreement, coefficient_
 from atc_core.ui import mailbox
 from atc_core.ui.shell import page
 from atc_core.ui.text import errors_as_messages, say, table
+from atc_core.ui.widgets import mirroring
 
 
 def render(desk: Desk) -> None:
@@ -148,9 +151,5 @@ def _people(desk: Desk, members: list[Member]) -> None:
             "success",
             f"{who} is closed. A new password reopens it." if close else f"New password of {who}: {password}",
         )
-    st.session_state.guests = team.guests_welcome(desk)
-    st.toggle(
-        "Open Learn to guests, on the samples and local models only",
-        key="guests",
-        on_change=lambda: team.welcome_guests(desk, st.session_state.guests),
-    )
+    welcome = mirroring("guests", team.guests_welcome(desk), partial(team.welcome_guests, desk))
+    st.toggle("Open Learn to guests, on the samples and local models only", **welcome)

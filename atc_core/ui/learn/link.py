@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from atc_core.ui.widgets import mirroring
+
 
 class Link:
     """Each value is read against what is allowed, so an address can only choose among what is offered."""
@@ -44,9 +46,7 @@ class Link:
 
     def bind(self, name: str, resets: Sequence[str] = ()) -> dict[str, Any]:
         """Widget arguments that show a value, and put each change into the address."""
-        key = f"learn {name}"
-        st.session_state[key] = self._values[name]
-        return {"key": key, "on_change": lambda: self.go(name, st.session_state[key], resets)}
+        return mirroring(f"learn {name}", self._values[name], lambda new: self.go(name, new, resets))
 
     def go(self, name: str, value: object, resets: Sequence[str] = ()) -> None:
         kept = {other: text for other, text in st.query_params.to_dict().items() if other not in resets}

@@ -1,6 +1,7 @@
 """Steps 1, 2, 6 and 7: the task, and the answers to it."""
 
 from dataclasses import replace
+from functools import partial
 from html import escape
 
 import plotly.graph_objects as go
@@ -16,6 +17,7 @@ from atc_core.ui.learn import pictures
 from atc_core.ui.learn.classroom import Classroom
 from atc_core.ui.learn.pictures import chip, heading
 from atc_core.ui.text import say, say_each
+from atc_core.ui.widgets import mirroring
 
 
 def _answers(room: Classroom, with_context: bool) -> dict[int, str | None]:
@@ -41,7 +43,6 @@ def task(room: Classroom) -> None:
     for index in asked:
         left.html(f'<p dir="auto">“{escape(document.spans[index].text_in(document.text))}”</p>')
         key = f"answer {example.key} {with_context} {index}"
-        st.session_state[key] = answers.get(index)
         left.selectbox(
             f"Your label for passage {asked.index(index) + 1}",
             scheme.names,
@@ -49,8 +50,7 @@ def task(room: Classroom) -> None:
             format_func=scheme.display,
             placeholder="Its role",
             label_visibility="collapsed",
-            key=key,
-            on_change=lambda index=index, key=key: answers.update({index: st.session_state[key]}),
+            **mirroring(key, answers.get(index), partial(answers.__setitem__, index)),
         )
     with right:
         if with_context:
