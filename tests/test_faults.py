@@ -1,5 +1,7 @@
 import errno
 import sqlite3
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from atc_core.actions.importing import import_documents
 from atc_core.actions.samples import sample_documents
 from atc_core.clients.cache import DiskCache
 from atc_core.errors import AtcError
+from atc_core.paths import APP_FOLDER
 from atc_core.workspace.database import StorageError, Workspace
 from tests.making import ESSAYS, PRACTICE, decision
 from tests.test_workbench import entries
@@ -87,3 +90,8 @@ def test_a_full_disk_does_not_cut_an_earlier_export_short(atc, tmp_path, monkeyp
     status, _, errors = atc("convert", PRACTICE, "--format", "jsonl", "--out", out, "--overwrite")
     assert status and "No space left" in errors
     assert out.read_bytes() == b"earlier" and [path.name for path in tmp_path.glob("*out*")] == ["out.jsonl"]
+
+
+def test_a_fitting_worker_ends_when_its_app_has_gone():
+    script = "from atc_core.models.background import *; serve_only(parent=-1); time.sleep(60)"
+    assert subprocess.run([sys.executable, "-c", script], cwd=APP_FOLDER, timeout=30).returncode == 0

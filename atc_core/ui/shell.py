@@ -76,6 +76,7 @@ def show(title: str, render: Callable[[Desk], None]) -> None:
     if not _navigated.get():
         navigate()
         return
+    st.session_state.page = title
     with errors_as_messages():
         person = sign_in.visitor()
         if person is None or (person == GUEST and PAGES[title] != "guest"):

@@ -108,6 +108,9 @@ def test_the_preview_switches_to_few_shot_and_settings_persist(page):
     assert set(shown(page, "source")) == {"suggested"}
     page.get_by_role("tab", name="Votes").click()
     expect(page.locator(".barlayer .trace")).to_have_count(3)
+    go_to(page, "Evaluate")
+    expect(page.get_by_text("No runs yet")).to_be_visible()
+    expect(page.get_by_label("Examples (k)")).to_have_value("3")
 
 
 def test_pasted_markup_shows_as_typed_and_a_broken_paste_is_kept(page):

@@ -29,7 +29,9 @@ def show(room: Classroom) -> None:
     columns = st.columns(3)
     columns[0].number_input("Texts to score", 2, min(40, len(corpus.texts)), **link.bind("texts"))
     columns[1].number_input("Seeds", 2, 10, **link.bind("seeds"))
-    columns[2].number_input("k, along n and by selector", 1, MOST_EXAMPLES, **link.bind("k", ["examples"]))
+    columns[2].number_input(
+        "k, along n and by selector", 1, MOST_EXAMPLES, **link.bind("k", ["examples"], "curves")
+    )
     selectors = tuple(
         name for name, selector in SELECTORS.items() if room.has_embedder or not selector.embeds
     )

@@ -44,9 +44,9 @@ class Link:
         """The address asked for something that this app does not offer."""
         return self._given.get(name) not in (None, _as_text(self._values[name]))
 
-    def bind(self, name: str, resets: Sequence[str] = ()) -> dict[str, Any]:
+    def bind(self, name: str, resets: Sequence[str] = (), place: str = "") -> dict[str, Any]:
         """Widget arguments that show a value, and put each change into the address."""
-        return mirroring(f"learn {name}", self._values[name], lambda new: self.go(name, new, resets))
+        return mirroring(place + name, self._values[name], lambda new: self.go(name, new, resets))
 
     def go(self, name: str, value: object, resets: Sequence[str] = ()) -> None:
         kept = {other: text for other, text in st.query_params.to_dict().items() if other not in resets}
