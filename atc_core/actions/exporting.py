@@ -7,6 +7,7 @@ from atc_core.actions.desk import Desk, Work
 from atc_core.actions.suggesting import Suggester
 from atc_core.documents.annotations import ForeignLine, Link
 from atc_core.documents.document import one_line
+from atc_core.documents.memory import without_full_collections
 from atc_core.formats.base import Format
 from atc_core.formats.brat.writing import format_link
 from atc_core.formats.writing import as_one_file, file_name_for, losses, zip_of
@@ -16,6 +17,7 @@ from atc_core.workspace.listing import Entry
 from atc_core.workspace.runs import load_runs
 
 
+@without_full_collections()
 def export(suggester: Suggester, ids: Sequence[int], format_: Format) -> bytes:
     """Suggestions go only into a format that marks them as such."""
     suggester.desk.require("annotator")

@@ -15,6 +15,7 @@ from atc_core.cli.console import Console
 from atc_core.clients import hub
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.ballots import Price, Usage
+from atc_core.documents.memory import without_full_collections
 from atc_core.documents.presets import preset_named
 from atc_core.documents.settings import RunSettings
 from atc_core.documents.wording import counted
@@ -78,6 +79,7 @@ def find_missing_spans(
     ]
 
 
+@without_full_collections()
 def run_model(
     console: Console,
     documents: Sequence[AnnotatedText],

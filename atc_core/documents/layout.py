@@ -8,6 +8,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from atc_core.documents.document import Document, Range
+from atc_core.documents.memory import DOCUMENTS_CACHED
 
 _LINE = re.compile(r"[^\s\ufeff](?:[^\r\n\u2028\u2029]*\S)?")
 _LINE_BREAK = re.compile(r"\r\n|[\r\n\u2028\u2029]")
@@ -90,7 +91,7 @@ def title_of(text: str, first_line_is_title: bool) -> str:
     return text[start:end]
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=DOCUMENTS_CACHED)
 def lay_out(document: Document, first_line_is_title: bool) -> Layout:
     text = document.text
     title, paragraphs = find_blocks(text, first_line_is_title)

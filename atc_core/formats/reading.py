@@ -1,13 +1,12 @@
 """Reading a collection: a broken file is refused, and the others still load."""
 
-import gc
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from atc_core.documents.memory import without_full_collections
 from atc_core.documents.scheme import LabelScheme
 from atc_core.errors import AtcError
 from atc_core.formats import READERS, limits
@@ -15,7 +14,6 @@ from atc_core.formats.base import NoDocuments, Overfull, Reading
 from atc_core.formats.files import InputFile, Unpacker, files_at
 from atc_core.formats.split import is_split, read_split
 
-_GC_THRESHOLDS = gc.get_threshold()
 _SIDE_FILE = re.compile(
     r"(read[ _-]?me(?![a-z]).*|licen[cs]e|copying|copyright|change(log|s)|citation|authors|contributors"
     r"|requirements|(annotation[ _-]?)?guidelines?)\.\w+|prompts\.csv",
@@ -43,17 +41,7 @@ def read_files(files: Sequence[InputFile], scheme: LabelScheme) -> Reading:
     return _read_groups([files], Reading(scheme))
 
 
-@contextmanager
-def _without_full_collections() -> Iterator[None]:
-    """Each would walk all the documents read so far, so a large corpus would take more than its share."""
-    gc.set_threshold(*_GC_THRESHOLDS[:2], 2**30)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*_GC_THRESHOLDS)
-
-
-@_without_full_collections()
+@without_full_collections()
 def _read_groups(groups: Sequence[Sequence[InputFile]], reading: Reading) -> Reading:
     unpacker = Unpacker(reading.refusals.append)
     try:

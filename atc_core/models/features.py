@@ -11,6 +11,7 @@ from statistics import fmean
 
 from atc_core.documents.document import Document
 from atc_core.documents.layout import Layout, Place, index_at, lay_out, title_of
+from atc_core.documents.memory import DOCUMENTS_CACHED
 
 Features = dict[str, float]
 
@@ -75,7 +76,7 @@ class _Topics:
         return shares
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=DOCUMENTS_CACHED)
 def describe(document: Document, first_line_is_title: bool, emphasis: Emphasis) -> list[list[Features]]:
     """For each paragraph that has spans, the features of each span."""
     layout = lay_out(document, first_line_is_title)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from atc_core.documents.document import Document, Range, Span
 from atc_core.documents.layout import Layout, index_at, lay_out, title_of
+from atc_core.documents.memory import DOCUMENTS_CACHED
 from atc_core.models.features import Features, Passage, grams, passage_at, stems_of, words_in
 
 Floats = NDArray[np.float32]
@@ -91,7 +92,7 @@ class _Echoes:
         return {stem: weight / length for stem, weight in zip(stems, weights, strict=True)}
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=DOCUMENTS_CACHED)
 def profile(document: Document, first_line_is_title: bool) -> list[Profile]:
     """One for each paragraph that has spans."""
     text, spans = document.text, document.spans

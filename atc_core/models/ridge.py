@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from atc_core.documents.document import Document, Example
 from atc_core.documents.layout import lay_out
+from atc_core.documents.memory import DOCUMENTS_CACHED
 from atc_core.documents.scheme import LabelScheme
 from atc_core.models.features import Emphasis, Features, describe, grams, part_of, passage_at
 from atc_core.models.profiles import profile
@@ -103,7 +104,7 @@ def _solve(times: Callable[[Numbers], Numbers], target: Numbers) -> Numbers:
     return solution
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=DOCUMENTS_CACHED)
 def _read(document: Document, first_line_is_title: bool) -> tuple[_Table, _Table, list[int]]:
     """Plain features, those that count against their paragraph's mean, and each paragraph's size."""
     layout = lay_out(document, first_line_is_title)

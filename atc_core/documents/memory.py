@@ -1,0 +1,22 @@
+"""Keeping time and memory in step with the number of documents."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing import current_process
+
+# For caches of a document's features, at 200 kB each. A worker fits on the whole pool again and again, and
+# soon ends; the app runs for days, and needs only the samples and the open documents.
+DOCUMENTS_CACHED = 100 if current_process().name == "MainProcess" else 512
+
+_THRESHOLDS = gc.get_threshold()
+
+
+@contextmanager
+def without_full_collections() -> Iterator[None]:
+    """Each would walk all the documents so far, so a large corpus would take more than its share."""
+    gc.set_threshold(*_THRESHOLDS[:2], 2**30)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*_THRESHOLDS)
