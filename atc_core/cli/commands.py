@@ -1,23 +1,15 @@
 """Each command's arguments and output."""
 
-import os
-import sys
-
 import typer
 
 from atc_core.cli import options
-from atc_core.paths import APP_FOLDER
 
 
 def start_app(context: typer.Context) -> None:
     """Start the app. Further options go to Streamlit, such as --server.port 8600."""
-    command = [sys.executable, "-m", "streamlit", "run", str(APP_FOLDER / "app.py"), *context.args]
-    if os.name == "nt":
-        # Windows has no exec: the prompt would return while the server runs on.
-        import subprocess
+    from atc_core.ui.server import serve
 
-        raise typer.Exit(subprocess.call(command))
-    os.execv(sys.executable, command)
+    serve(context.args)
 
 
 def convert(
