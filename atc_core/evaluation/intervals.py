@@ -32,7 +32,7 @@ class Comparison:
         verdict = "Chance is unlikely to explain that." if self.p_value < 0.05 else "That could be chance."
         return (
             f"Macro-F1 {self.difference:+.3f} (95% interval {low:+.3f} to {high:+.3f}) on "
-            f"{counted(self.documents, 'document')}; paired permutation test, p = {self.p_value:.3f}. "
+            f"{counted(self.documents, 'document')}; paired permutation test, p = {self.p_value:.2g}. "
             f"{verdict}"
         )
 
