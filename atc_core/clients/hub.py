@@ -41,12 +41,16 @@ def llama_cpp_installed() -> bool:
     return find_spec("llama_cpp") is not None
 
 
-def is_downloaded(model: str) -> bool:
+def downloaded_to(model: str) -> Path | None:
     """Uses no network."""
     try:
-        return _on_disk(_locate(model)) is not None
+        return _on_disk(_locate(model))
     except AtcError:
-        return False
+        return None
+
+
+def is_downloaded(model: str) -> bool:
+    return downloaded_to(model) is not None
 
 
 def download_size(model: str) -> int:

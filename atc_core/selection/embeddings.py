@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from atc_core.clients import hub
 from atc_core.clients.cache import DiskCache
 from atc_core.clients.openai_server import address_of, embed_texts
 from atc_core.documents.document import digest, one_line
@@ -86,10 +87,10 @@ def _load(name: str) -> Any:
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:
-        # Asking the hub for news would stall every start on a machine that is offline.
+        # Asking the hub would stall a machine that is offline, and given a name, transformers asks.
         # A download that was cut short fails here in many ways, and the second try completes it.
         with suppress(Exception):
-            return _open(name, local_files_only=True)
+            return _open(str(hub.downloaded_to(f"embedder:{name}") or name), local_files_only=True)
         return _open(name, local_files_only=False)
     except Exception as error:  # The hub, the HTTP client and torch share no base class.
         raise AtcError(

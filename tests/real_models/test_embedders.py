@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 import pytest
+from huggingface_hub import get_session
 
 from atc_core.clients import hub
 from atc_core.documents.settings import RunSettings
@@ -85,3 +86,11 @@ def test_a_download_that_was_cut_short_is_completed(own_hub_cache, lost):
     for name in lost:
         (folder / name).unlink()
     assert Embedder(DEFAULT).encode(TEXTS) == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_downloaded_embedder_opens_without_asking_the_hub(monkeypatch):
+    embeddings._load(DEFAULT)
+    embeddings._load.cache_clear()
+    asked = []
+    monkeypatch.setattr(type(get_session()), "send", lambda _, request, **__: asked.append(request.url))
+    assert embed(TEXTS, Embedder(DEFAULT)).shape == (3, 384) and not asked
