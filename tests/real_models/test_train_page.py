@@ -18,7 +18,7 @@ def test_a_model_trained_on_the_page_casts_one_vote_in_the_editor(desk, home):
         page = launch_chromium(playwright).new_page()
         page.goto(f"{app.url}/train")
         page.get_by_text("Features as text").click()
-        expect(page.get_by_text("Download the training set instead")).to_be_visible(timeout=30_000)
+        expect(page.get_by_role("button", name="Download the training set")).to_be_visible(timeout=30_000)
         page.get_by_role("button", name="Start training").click()
         page.get_by_role("button", name="Annotate with it").wait_for(timeout=300_000)
         expect(page.locator(".scatterlayer .trace")).to_have_count(2, timeout=30_000)
