@@ -20,7 +20,7 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 from atc_core.actions.projects import open_desk
 from atc_core.documents.settings import RunSettings
 from benchmarks.workspaces import ESSAYS, essays_in, fill, long_document
-from tests.browser.driving import App, components, launch_chromium, wait_for_votes
+from tests.browser.driving import App, components, launch_chromium
 
 # Resolves in the first task after the frame that shows the change.
 _STOPWATCH = """(editor, part) => {
@@ -61,7 +61,8 @@ def arrive(browser: Browser, app: App, votes: bool = True) -> tuple[Page, float]
     page.add_init_script("addEventListener('keydown', (event) => window.onTimedKey?.(event), true)")
     started = time.perf_counter()
     page.goto(app.start().url)
-    wait_for_votes(page) if votes else components(page).first.wait_for()
+    # As the peer's script waits. An assertion would look only once a second.
+    page.locator(".dots i:not(.abstained)" if votes else "[data-component]").first.wait_for(timeout=60_000)
     return page, time.perf_counter() - started
 
 

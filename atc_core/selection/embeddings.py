@@ -1,5 +1,6 @@
 """Texts as unit vectors, cached on disk. The embedder loads, or is asked, only when a text is new."""
 
+import gc
 import textwrap
 import threading
 from collections.abc import Sequence
@@ -108,4 +109,6 @@ def _open(name: str, local_files_only: bool) -> Any:
     # Without its vocabulary a tokenizer still loads, and reads every word as unknown.
     if isinstance(tokenizer, PreTrainedTokenizerBase) and len(tokenizer) <= len(tokenizer.all_special_ids):
         raise FileNotFoundError(f"{name} has no vocabulary.")
+    # Each full collection would otherwise walk torch's objects, and stall a page for a third of a second.
+    gc.freeze()
     return model
