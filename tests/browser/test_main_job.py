@@ -1,10 +1,12 @@
 import json
 import random
 import sqlite3
+import time
 
 from playwright.sync_api import expect
 
 from tests.browser.driving import (
+    choose,
     components,
     download,
     go_to,
@@ -91,11 +93,19 @@ def test_keys_follow_enter_to_the_next_essay_and_undo_leads_back(page):
     assert shown(page, "source")[:2] == ["corrected", "suggested"]
 
 
-def test_the_preview_switches_to_few_shot_and_settings_persist(page):
-    page.get_by_role("combobox", name="Demonstrations").click()
-    page.get_by_role("option", name="Similar length").click()
+def test_the_preview_switches_to_few_shot_and_settings_persist(page, desk):
+    def wait_until_stored(name, value):
+        deadline = time.monotonic() + 20
+        while getattr(desk.settings(), name) != value:
+            assert time.monotonic() < deadline
+            page.wait_for_timeout(50)
+        expect(page.locator("[data-test-script-state=notRunning]")).to_be_visible()
+
+    choose(page, "Demonstrations", "Similar length")
+    wait_until_stored("selector", "length")
     page.get_by_label("Examples (k)").fill("3")
-    page.keyboard.press("Enter")
+    page.get_by_label("Examples (k)").press("Enter")
+    wait_until_stored("k", 3)
     page.get_by_role("tab", name="Demonstrations").click()
     expect(page.get_by_text("reads no prompt and no demonstrations")).to_be_visible()
     expect(page.locator(".atc-neighbours details")).to_have_count(6)
