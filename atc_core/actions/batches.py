@@ -14,7 +14,7 @@ from atc_core.actions.suggesting import Suggester
 from atc_core.documents.ballots import Usage
 from atc_core.errors import AtcError, Cancelled
 from atc_core.workspace import listing, projects
-from atc_core.workspace.documents import batches
+from atc_core.workspace.rows import batches
 from atc_core.workspace.runs import load_runs
 
 # So many documents in a row with no vote mean that something is wrong with all of them.

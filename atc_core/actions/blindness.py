@@ -9,7 +9,7 @@ from atc_core.documents.document import Span
 from atc_core.documents.edits import Add, SetLabel
 from atc_core.workspace import offers, projects
 from atc_core.workspace.assignments import assigned_blind
-from atc_core.workspace.database import Database
+from atc_core.workspace.rows import Database
 
 
 def is_blind(db: Database, desk: Desk, document_id: int) -> bool:

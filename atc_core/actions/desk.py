@@ -15,12 +15,13 @@ from atc_core.errors import NotAllowed, SignedOut
 from atc_core.workspace import accounts, projects
 from atc_core.workspace.accounts import Person, Role
 from atc_core.workspace.assignments import list_assignments
-from atc_core.workspace.database import Database, Workspace, get_fact
+from atc_core.workspace.database import Workspace, get_fact
 from atc_core.workspace.decisions import finishers, load_decisions
 from atc_core.workspace.documents import StoredDocument, load_documents
 from atc_core.workspace.listing import may_open
 from atc_core.workspace.offers import Offer, load_offers
 from atc_core.workspace.projects import ADJUDICATED, Habits, Project, Seat
+from atc_core.workspace.rows import Database
 
 # Whoever works on their own machine, with no account. The first account takes over their work.
 ALONE = Person("me", "me", "manager")

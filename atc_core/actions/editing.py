@@ -11,9 +11,9 @@ from atc_core.documents.decisions import Decision, carry_out
 from atc_core.documents.edits import Undo
 from atc_core.errors import AtcError, NotAllowed
 from atc_core.workspace import listing, projects
-from atc_core.workspace.database import Database
 from atc_core.workspace.decisions import add_decision, is_recorded, set_progress
 from atc_core.workspace.projects import ADJUDICATED
+from atc_core.workspace.rows import Database
 
 _NEARBY = 100
 _NOT_THERE = "That document has been deleted, or is not assigned to you."

@@ -12,8 +12,8 @@ from atc_core.errors import AtcError
 from atc_core.formats.base import Reading
 from atc_core.formats.limits import MB
 from atc_core.workspace import documents, listing, projects
-from atc_core.workspace.database import Database
 from atc_core.workspace.documents import Mode
+from atc_core.workspace.rows import Database
 
 Purpose = Literal["check", "afresh", "pool"]
 

@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 
 from pydantic import TypeAdapter
 
+from atc_core.actions import jobs
 from atc_core.actions.desk import GUEST, Desk
+from atc_core.actions.jobs import Job, Share
 from atc_core.clients import hub
 from atc_core.clients.openai_server import address_of
 from atc_core.documents.ballots import Price
@@ -155,6 +157,20 @@ def _replace(desk: Desk, old: Choice, new: list[Choice]) -> None:
             c for c in _CHOICES.validate_python(get_fact(db, "models") or []) if c.identity != old.identity
         ]
         set_fact(db, "models", _CHOICES.dump_python(others + new))
+
+
+def find_download(choice: Choice) -> Job | None:
+    return jobs.find(("download", choice.files))
+
+
+def start_download(desk: Desk, choice: Choice) -> Job:
+    """Any annotator's Prompt tab would fetch the default embedder too."""
+    desk.require("annotator" if choice in _ALWAYS_THERE else "manager")
+
+    def download(job: Job) -> None:
+        hub.download(choice.files, lambda *share: job.report(Share(*share)), job.cancel)
+
+    return jobs.start(("download", choice.files), download, again=True)
 
 
 def try_out(desk: Desk, choice: Choice, keys: Keys, cancel: threading.Event) -> str:

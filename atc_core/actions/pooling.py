@@ -9,8 +9,8 @@ from atc_core.actions.samples import sample_examples
 from atc_core.documents.document import Example
 from atc_core.selection.pool import Pool
 from atc_core.workspace import listing, projects
-from atc_core.workspace.database import Database
 from atc_core.workspace.projects import ADJUDICATED, PoolVersion
+from atc_core.workspace.rows import Database
 
 ENOUGH_OF_ONES_OWN = 50
 

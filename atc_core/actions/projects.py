@@ -10,9 +10,10 @@ from atc_core.documents.scheme import LabelScheme, load_scheme
 from atc_core.errors import AtcError
 from atc_core.workspace import projects
 from atc_core.workspace.accounts import Person
-from atc_core.workspace.database import Database, get_fact, open_workspace, set_fact
+from atc_core.workspace.database import get_fact, open_workspace, set_fact
 from atc_core.workspace.documents import add_documents
 from atc_core.workspace.projects import Project
+from atc_core.workspace.rows import Database
 
 
 def open_desk(folder: Path, project_id: int | None = None, person: Person = ALONE) -> Desk:

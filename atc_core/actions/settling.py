@@ -6,9 +6,9 @@ from dataclasses import replace
 from atc_core.actions.desk import Desk
 from atc_core.workspace import listing, projects
 from atc_core.workspace.accounts import list_accounts
-from atc_core.workspace.database import Database
 from atc_core.workspace.decisions import clear_progress, finishers, set_progress
 from atc_core.workspace.projects import ADJUDICATED, Seat
+from atc_core.workspace.rows import Database
 
 
 def settle(db: Database, desk: Desk, ids: Sequence[int]) -> None:

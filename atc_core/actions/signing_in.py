@@ -22,7 +22,8 @@ from atc_core.documents.wording import counted
 from atc_core.errors import AtcError
 from atc_core.workspace import accounts, projects
 from atc_core.workspace.accounts import Account, Person, Role
-from atc_core.workspace.database import Database, Workspace, get_fact
+from atc_core.workspace.database import Workspace, get_fact
+from atc_core.workspace.rows import Database
 
 MIN_PASSWORD_LENGTH = 10
 _FREE_FAILURES = 3

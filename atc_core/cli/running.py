@@ -18,7 +18,7 @@ from atc_core.documents.ballots import Price, Usage
 from atc_core.documents.memory import without_full_collections
 from atc_core.documents.presets import preset_named
 from atc_core.documents.settings import RunSettings
-from atc_core.documents.wording import counted
+from atc_core.documents.wording import counted, file_size
 from atc_core.evaluation.grids import varied
 from atc_core.models import kind_of
 from atc_core.selection.pool import Pool
@@ -56,7 +56,7 @@ def fetch_model(console: Console, settings: RunSettings) -> None:
     """The first vote would download it too, but in silence."""
     kind = kind_of(settings.model)
     if kind.takes_the_machine and not kind.trained and not hub.is_downloaded(settings.model):
-        console.notice(f"Downloading {settings.model}: {hub.download_size(settings.model) / 1e6:,.0f} MB.")
+        console.notice(f"Downloading {settings.model}: {file_size(hub.download_size(settings.model))}.")
         with progress_bar("Downloading") as advance:
             hub.download(settings.model, advance, threading.Event())
 

@@ -7,16 +7,17 @@ import streamlit as st
 
 from atc_core.actions import jobs, model_shelf
 from atc_core.actions.desk import Desk
-from atc_core.actions.jobs import Job
 from atc_core.actions.model_shelf import Choice, Role
 from atc_core.clients import hub
 from atc_core.clients.openai_server import list_models
 from atc_core.documents.ballots import Price
+from atc_core.documents.wording import file_size
 from atc_core.paths import ASSETS
 from atc_core.ui import mailbox
 from atc_core.ui.api_keys import key_field, typed_keys
 from atc_core.ui.text import errors_as_messages, say
-from atc_core.ui.watching import watch
+from atc_core.ui.watching import bytes_done, watch
+from atc_core.ui.widgets import mirroring
 
 _ROLES: dict[Role, str] = {"model": "Labelling", "embedder": "Finding similar examples (embeddings)"}
 _ADDRESSES = (
@@ -48,7 +49,7 @@ def _card(desk: Desk, choice: Choice) -> None:
     key = str(choice.identity)
     missing = not choice.ready
     # A test depends on the key, so its outcome belongs to this session.
-    job = jobs.find(("download", choice.files)) if missing else st.session_state.get(f"test {key}")
+    job = model_shelf.find_download(choice) if missing else st.session_state.get(f"test {key}")
     settings = desk.settings()
     in_use = model_shelf.chosen(desk, settings, choice.role).identity == choice.identity
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -69,41 +70,26 @@ def _card(desk: Desk, choice: Choice) -> None:
         )
     if choice.remote:
         key_field(choice.server, key)
-        if (
-            desk.in_team
-            and st.checkbox("Annotators may use it", choice.shared, key=f"shared {key}") != choice.shared
-        ):
-            model_shelf.add(desk, replace(choice, shared=not choice.shared))
+        if desk.in_team:
+            sharing = mirroring(
+                f"shared {key}", choice.shared, lambda on: model_shelf.add(desk, replace(choice, shared=on))
+            )
+            st.checkbox("Annotators may use it", **sharing)
     if job and job.running:
-        watch(
-            job, _download_progress if missing else lambda _: (0, "Testing. A local model has to load first.")
-        )
+        watch(job, bytes_done if missing else lambda _: (0, "Testing. A local model has to load first."))
         return
     if job and (job.error or not missing):
         say("warning" if job.error else "success", job.error or job.value)
     if missing and st.button(
-        f"Download {_megabytes(_download_size(choice.files))}", key=f"get {key}", type="primary"
+        f"Download {file_size(_download_size(choice.files))}", key=f"get {key}", type="primary"
     ):
-        jobs.start(("download", choice.files), lambda job: _download(choice.files, job), again=True)
+        model_shelf.start_download(desk, choice)
         st.rerun()
-
-
-def _download(name: str, job: Job) -> None:
-    hub.download(name, lambda done, total: job.report((done, total)), job.cancel)
 
 
 @st.cache_data(ttl=600, show_spinner="Asking for the size")
 def _download_size(name: str) -> int:
     return hub.download_size(name)
-
-
-def _megabytes(size: int) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
-
-
-def _download_progress(job: Job) -> tuple[float, str]:
-    done, total = job.value or (0, 0)
-    return done / max(1, total), f"Downloading: {_megabytes(done)} of {_megabytes(total)}"
 
 
 def _add(desk: Desk, choice: Choice) -> None:

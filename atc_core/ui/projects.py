@@ -1,5 +1,7 @@
 """The Projects page."""
 
+from functools import partial
+
 import streamlit as st
 
 from atc_core.actions import projects
@@ -16,6 +18,7 @@ from atc_core.errors import AtcError
 from atc_core.ui import mailbox
 from atc_core.ui.shell import enter_project, page
 from atc_core.ui.text import errors_as_messages, say, table
+from atc_core.ui.widgets import mirroring
 from atc_core.workspace import listing
 
 _TYPED, _FILE = "My own labels", "A TOML file or brat’s annotation.conf"
@@ -34,10 +37,8 @@ def render(desk: Desk) -> None:
 
 def _current(desk: Desk) -> None:
     st.subheader("This project")
-    name = st.text_input("Name", desk.project.name, max_chars=80, key=f"name {desk.project.id}")
-    if name.split() != desk.project.name.split():
-        projects.rename_project(desk, name)
-        st.rerun()
+    naming = mirroring(f"name {desk.project.id}", desk.project.name, partial(projects.rename_project, desk))
+    st.text_input("Name", max_chars=80, **naming)
     _describe(desk.scheme)
     if st.button("Delete this project"):
         _confirm_deletion(desk)

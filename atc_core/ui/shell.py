@@ -13,7 +13,7 @@ from atc_core.errors import AtcError
 from atc_core.paths import APP_FOLDER, ASSETS, home
 from atc_core.ui import sign_in
 from atc_core.ui.text import errors_as_messages
-from atc_core.ui.widgets import mirroring
+from atc_core.ui.widgets import hand_over_changes, mirroring
 from atc_core.workspace.accounts import Person, Role
 
 # Each page, with the least role that may open it.
@@ -76,6 +76,7 @@ def show(title: str, render: Callable[[Desk], None]) -> None:
     if not _navigated.get():
         navigate()
         return
+    hand_over_changes()
     st.session_state.page = title
     with errors_as_messages():
         person = sign_in.visitor()

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from atc_core.actions.jobs import Job
-from atc_core.documents.wording import counted
+from atc_core.documents.wording import counted, file_size
 
 
 @st.fragment(run_every=0.5)
@@ -29,6 +29,12 @@ def watch(
 def documents_done(job: Job) -> tuple[float, str]:
     if not job.value:
         return 0, "Preparing"
-    return job.value.done / max(
-        1, job.value.total
-    ), f"{job.value.done:,} of {counted(job.value.total, 'document')}"
+    done, total = job.value.done, job.value.total
+    return done / max(1, total), f"{done:,} of {counted(total, 'document')}"
+
+
+def bytes_done(job: Job) -> tuple[float, str]:
+    if not job.value:
+        return 0, "Downloading"
+    done, total = job.value.done, job.value.total
+    return done / max(1, total), f"Downloading: {file_size(done)} of {file_size(total)}"

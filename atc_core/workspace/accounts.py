@@ -7,7 +7,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from atc_core.documents.document import digest
-from atc_core.workspace.database import Database, upsert
+from atc_core.workspace.rows import Database, find_row, upsert
 from atc_core.workspace.tables import accounts, attempts, sign_ins
 
 Role = Literal["guest", "annotator", "manager"]
@@ -37,7 +37,7 @@ class Account:
 
 
 def any_account(db: Database) -> bool:
-    return db.scalar(sa.select(accounts.c.id).limit(1)) is not None
+    return find_row(db, accounts) is not None
 
 
 def list_accounts(db: Database, login: str | None = None) -> list[Account]:
@@ -77,7 +77,7 @@ def signed_in_as(db: Database, token: str) -> Person | None:
 def failures_of(db: Database, login: str) -> tuple[int, float]:
     """How many in a row, and the time from which the next attempt is allowed."""
     db.execute(attempts.delete().where(attempts.c.next_allowed < time.time() - _FAILURES_REMEMBERED_SECONDS))
-    row = db.execute(sa.select(attempts).filter_by(login_hash=digest(login))).first()
+    row = find_row(db, attempts, login_hash=digest(login))
     return (row.failures, row.next_allowed) if row else (0, 0)
 
 

@@ -5,13 +5,9 @@ from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
 
-from atc_core.workspace.database import Database
 from atc_core.workspace.projects import Seat
+from atc_core.workspace.rows import Database, find_row, select_by
 from atc_core.workspace.tables import assignments, progress
-
-_BLIND = sa.select(assignments.c.blind).filter_by(
-    document_id=sa.bindparam("document_id"), annotator=sa.bindparam("annotator")
-)
 
 
 @dataclass(frozen=True)
@@ -23,7 +19,7 @@ class Assignment:
 
 def list_assignments(db: Database, project_id: int, document_id: int | None = None) -> list[Assignment]:
     where = {"project_id": project_id} | ({"document_id": document_id} if document_id else {})
-    rows = db.execute(sa.select(assignments).filter_by(**where))
+    rows = db.execute(select_by(assignments, *where), where)
     return [Assignment(row.document_id, row.annotator, row.blind) for row in rows]
 
 
@@ -45,4 +41,5 @@ def withdraw_unstarted(db: Database, project_id: int) -> None:
 
 
 def assigned_blind(db: Database, seat: Seat, document_id: int) -> bool:
-    return bool(db.scalar(_BLIND, seat.on(document_id)))
+    row = find_row(db, assignments, **seat.on(document_id))
+    return bool(row and row.blind)

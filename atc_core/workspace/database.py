@@ -13,6 +13,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from atc_core.errors import AtcError
+from atc_core.workspace.rows import Database, find_row, upsert
 from atc_core.workspace.tables import facts
 
 # The newest migration. Knowing it here spares each start the import of Alembic.
@@ -20,14 +21,12 @@ FORMAT_VERSION = "1"
 
 FILE_NAME = "workspace.sqlite"
 
-Database = sa.Connection
-
 # On both, a reader sees one moment and writers go one at a time.
 _BEGIN = {
     "sqlite": {"reading": "BEGIN", "writing": "BEGIN IMMEDIATE"},
     "postgresql": {
-        "reading": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
-        "writing": "SELECT pg_advisory_xact_lock(hashtext(current_schema()))",
+        "reading": "BEGIN ISOLATION LEVEL REPEATABLE READ",
+        "writing": "BEGIN; SELECT pg_advisory_xact_lock(hashtext(current_schema()))",
     },
 }
 _POOL = {"pool_size": 10, "max_overflow": -1, "pool_use_lifo": True}
@@ -135,7 +134,9 @@ def _postgresql(url: str) -> sa.Engine:
     with suppress(sa.exc.ArgumentError, ValueError):
         if (address := sa.make_url(url)).drivername.startswith("postgres"):
             address = address.set(drivername="postgresql+psycopg")
-            return sa.create_engine(address, connect_args={"connect_timeout": 3}, **_POOL)
+            # The driver's own BEGIN would be one more trip to the server.
+            options = {"connect_timeout": 3, "autocommit": True}
+            return sa.create_engine(address, connect_args=options, **_POOL)
     # The address itself is not shown, since it may hold a password.
     raise AtcError("ATC_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE.")
 
@@ -155,16 +156,12 @@ def _format_version(db: Database) -> str | None:
 
 
 def get_fact(db: Database, name: str) -> Any:
-    return db.scalar(sa.select(facts.c.value).where(facts.c.name == name))
+    row = find_row(db, facts, name=name)
+    return row.value if row else None
 
 
 def set_fact(db: Database, name: str, value: object) -> None:
     upsert(db, facts, {"name": name}, {"value": value})
-
-
-def upsert(db: Database, table: sa.Table, key: dict[str, Any], values: dict[str, Any]) -> None:
-    if not db.execute(table.update().filter_by(**key).values(values)).rowcount:
-        db.execute(table.insert().values(key | values))
 
 
 _opening = threading.Lock()

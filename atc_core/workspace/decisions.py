@@ -9,9 +9,8 @@ import sqlalchemy as sa
 
 from atc_core.documents.decisions import Decision
 from atc_core.documents.draft import Draft
-from atc_core.workspace.database import Database, upsert
-from atc_core.workspace.documents import batches
 from atc_core.workspace.projects import ADJUDICATED, Seat
+from atc_core.workspace.rows import Database, find_row, rows_about, upsert
 from atc_core.workspace.tables import decisions, progress
 
 # The JSON is read as text, so that a row can be looked up before it is parsed.
@@ -20,11 +19,13 @@ _DECISIONS = (
         *decisions.c["document_id", "client", "sequence", "time", "kind"],
         *(sa.cast(column, sa.Text) for column in decisions.c["payload", "on_screen"]),
     )
-    .where(
-        decisions.c.annotator == sa.bindparam("annotator"),
-        decisions.c.document_id.in_(sa.bindparam("ids", expanding=True)),
-    )
+    .where(decisions.c.annotator == sa.bindparam("annotator"))
     .order_by(decisions.c.id)
+)
+_FINISHED = (
+    sa.select(progress.c.document_id, progress.c.annotator)
+    .where(progress.c.finished, progress.c.annotator != ADJUDICATED)
+    .order_by(progress.c.annotator)
 )
 
 
@@ -40,8 +41,7 @@ def _decision(
 
 
 def is_recorded(db: Database, decision: Decision) -> bool:
-    query = sa.select(decisions.c.id).filter_by(client=decision.client, sequence=decision.sequence)
-    return db.scalar(query) is not None
+    return find_row(db, decisions, client=decision.client, sequence=decision.sequence) is not None
 
 
 def add_decision(db: Database, seat: Seat, author: str, decision: Decision) -> None:
@@ -54,9 +54,8 @@ def add_decision(db: Database, seat: Seat, author: str, decision: Decision) -> N
 def load_decisions(db: Database, seat: Seat, ids: Sequence[int]) -> dict[int, list[Decision]]:
     """By document, in the order in which they were saved."""
     found: dict[int, list[Decision]] = defaultdict(list)
-    for batch in batches(ids):
-        for row in db.execute(_DECISIONS, {"annotator": seat.annotator, "ids": batch}):
-            found[row.document_id].append(_decision(*row))
+    for row in rows_about(db, _DECISIONS, ids, annotator=seat.annotator):
+        found[row.document_id].append(_decision(*row))
     return found
 
 
@@ -82,10 +81,7 @@ def clear_progress(db: Database, seat: Seat, document_id: int) -> None:
 
 def finishers(db: Database, ids: Sequence[int]) -> dict[int, list[str]]:
     """The annotators who have finished each document."""
-    query = sa.select(progress.c.document_id, progress.c.annotator).order_by(progress.c.annotator)
-    query = query.where(progress.c.finished, progress.c.annotator != ADJUDICATED)
     found: dict[int, list[str]] = defaultdict(list)
-    for batch in batches(ids):
-        for document_id, annotator in db.execute(query.where(progress.c.document_id.in_(batch))):
-            found[document_id].append(annotator)
+    for document_id, annotator in rows_about(db, _FINISHED, ids):
+        found[document_id].append(annotator)
     return found

@@ -1,6 +1,6 @@
 """Imported documents. Their bytes never change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
@@ -15,15 +15,18 @@ from atc_core.documents.layout import title_of
 from atc_core.documents.scheme import LabelScheme
 from atc_core.formats.brat.reading import read_brat
 from atc_core.formats.brat.writing import write_standoff
-from atc_core.workspace.database import Database
 from atc_core.workspace.projects import Project
+from atc_core.workspace.rows import Database, Row, batches, rows_about
 from atc_core.workspace.tables import contents, documents
 
 Mode = Literal["check", "afresh"]
 
 _PROVENANCE = TypeAdapter(dict[str, tuple[Source, bool, Suggestion | None]])
-# Well under every database's limit on the parameters of one statement.
-_BATCH = 500
+_STORED = (
+    sa.select(*documents.c["project_id", "name", "mode", "in_pool", "practice"])
+    .add_columns(*contents.c["document_id", "text", "standoff", "provenance"])
+    .join_from(documents, contents)
+)
 # The open documents are read again with every edit.
 _read_brat = lru_cache(maxsize=128)(read_brat)
 
@@ -44,10 +47,6 @@ class Identity:
     digest: str
     mode: Mode | None
     in_pool: bool
-
-
-def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
 
 
 def content_digest(annotated: AnnotatedText, scheme: LabelScheme) -> str:
@@ -116,17 +115,17 @@ def searchable(text: str) -> str:
 
 def load_documents(db: Database, project: Project, ids: Sequence[int]) -> list[StoredDocument]:
     """In the order asked for, without those that do not exist."""
-    query = sa.select(documents, *contents.c["text", "standoff", "provenance"]).join_from(documents, contents)
     found = {
-        row.id: StoredDocument(row.id, row.mode, row.in_pool, row.practice, _parse(row, project.scheme))
-        for batch in batches(ids)
-        for row in db.execute(query.where(documents.c.id.in_(batch)))
+        row.document_id: StoredDocument(
+            row.document_id, row.mode, row.in_pool, row.practice, _parse(row, project.scheme)
+        )
+        for row in rows_about(db, _STORED, ids)
         if row.project_id == project.id
     }
     return [found[document_id] for document_id in ids if document_id in found]
 
 
-def _parse(row: sa.Row[*tuple[Any, ...]], scheme: LabelScheme) -> AnnotatedText:
+def _parse(row: Row, scheme: LabelScheme) -> AnnotatedText:
     standoff = None if row.standoff is None else row.standoff.decode()
     annotated = _read_brat(row.name, row.text.decode(), standoff, scheme)
     if not row.provenance:

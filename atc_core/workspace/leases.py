@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 import sqlalchemy as sa
 
 from atc_core.errors import Cancelled
-from atc_core.workspace.database import StorageError, Workspace, upsert
+from atc_core.workspace.database import StorageError, Workspace
+from atc_core.workspace.rows import upsert
 from atc_core.workspace.tables import leases
 
 # After a crash, another process takes the job over this much later.

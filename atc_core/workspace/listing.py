@@ -1,19 +1,20 @@
 """Lists and counts of documents with one annotator's progress. Nothing here parses a document."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from atc_core.workspace.database import Database
 from atc_core.workspace.documents import Mode, searchable
-from atc_core.workspace.projects import ADJUDICATED, Seat, get_habits
-from atc_core.workspace.tables import assignments, contents, documents, offers, progress
+from atc_core.workspace.projects import ADJUDICATED, Seat
+from atc_core.workspace.rows import Database, Query, find_row
+from atc_core.workspace.tables import assignments, contents, documents, offers, progress, seats
 
 # `work` is the user's own documents to annotate or, until there are any, the practice ones.
 Shelf = Literal["all", "work", "unfinished", "finished", "flagged", "skipped", "pool"]
-Query = sa.Select[*tuple[Any, ...]]
 
 
 def _of_progress(name: str, default: object = 0) -> sa.ColumnElement[Any]:
@@ -32,15 +33,18 @@ _SHELVES: dict[Shelf, Any] = {
     "skipped": _SKIPPED,
 }
 _SETTLED = progress.alias("settled")
-_PROJECT = sa.bindparam("project_id", type_=sa.Integer)
+_PROJECT, _ANNOTATOR = (
+    sa.bindparam("project_id", type_=sa.Integer),
+    sa.bindparam("annotator", type_=sa.String),
+)
+_DOCUMENT = sa.bindparam("document_id", type_=sa.Integer)
 _SITUATION = sa.select(
     sa.exists().where(
         documents.c.project_id == _PROJECT, documents.c.mode.is_not(None), ~documents.c.practice
     ),
     sa.exists().where(assignments.c.project_id == _PROJECT),
-    sa.exists().where(
-        assignments.c.project_id == _PROJECT, assignments.c.annotator == sa.bindparam("annotator")
-    ),
+    sa.exists().where(assignments.c.project_id == _PROJECT, assignments.c.annotator == _ANNOTATOR),
+    sa.exists().where(seats.c.project_id == _PROJECT, seats.c.annotator == _ANNOTATOR, seats.c.by_doubt),
 )
 
 
@@ -75,100 +79,153 @@ class Totals:
     taken: int
 
 
-@lru_cache(maxsize=256)
-def _of_annotator(table: sa.Table, seat: Seat) -> sa.ColumnElement[bool]:
-    return (table.c.document_id == documents.c.id) & (table.c.annotator == seat.annotator)
+@dataclass(frozen=True)
+class _View:
+    """What shapes a query. There are few, so each query is built once."""
+
+    shelf: Shelf
+    searching: bool
+    adjudicated: bool
+    is_manager: bool
+    only_practice: bool
+    only_assigned: bool
+    by_doubt: bool
+
+    @property
+    def queue_order(self) -> list[Any]:
+        return [offers.c.doubt.desc().nulls_last()] if self.by_doubt else []
+
+    def select(self, *columns: Any) -> Query:
+        joined = documents.outerjoin(progress, _of_annotator(progress)).outerjoin(
+            offers, _of_annotator(offers)
+        )
+        query = sa.select(*columns).select_from(joined).where(documents.c.project_id == _PROJECT)
+        if self.searching:
+            holds_words = contents.c.searchable.contains(sa.bindparam("words"), escape="/")
+            query = query.join(contents, contents.c.document_id == documents.c.id).where(holds_words)
+        if self.shelf == "pool":
+            return query.where(self._in_pool())
+        if self.adjudicated:
+            disputed = progress.c.decided < progress.c.components
+            own: dict[Shelf, Any] = {
+                "all": sa.true(),
+                "work": disputed | (progress.c.revision > 0),
+                "unfinished": disputed,
+            }
+            return query.where(progress.c.document_id.is_not(None), (_SHELVES | own)[self.shelf])
+        if self.only_assigned:
+            query = query.where(_assigned() | (progress.c.revision > 0))
+        if self.shelf == "all":
+            return query
+        return query.where(
+            documents.c.mode.is_not(None), documents.c.practice == self.only_practice, _SHELVES[self.shelf]
+        )
+
+    def _in_pool(self) -> sa.ColumnElement[bool]:
+        """A disputed document is in nobody's pool. Only a manager's has what others alone have settled."""
+        of_document = _SETTLED.c.document_id == documents.c.id, _SETTLED.c.annotator == ADJUDICATED
+        disputed = sa.exists().where(*of_document, _SETTLED.c.decided < _SETTLED.c.components)
+        condition = (documents.c.in_pool | _FINISHED) & (_COMPONENTS > 0) & ~disputed
+        if self.is_manager:
+            settled = sa.exists().where(*of_document, _SETTLED.c.finished, _SETTLED.c.components > 0)
+            condition |= settled & (_FINISHED | ~_assigned())
+        return condition
 
 
-def _select(db: Database, seat: Seat, shelf: Shelf, search: str, *columns: Any) -> Query:
-    in_project = documents.c.project_id == seat.project_id
-    joined = documents.outerjoin(progress, _of_annotator(progress, seat))
-    query = (
-        sa.select(*columns)
-        .select_from(joined.outerjoin(offers, _of_annotator(offers, seat)))
-        .where(in_project)
+def _of_annotator(table: sa.Table) -> sa.ColumnElement[bool]:
+    return (table.c.document_id == documents.c.id) & (table.c.annotator == _ANNOTATOR)
+
+
+def _assigned() -> sa.ColumnElement[bool]:
+    return sa.exists().where(_of_annotator(assignments))
+
+
+def _run(
+    db: Database,
+    seat: Seat,
+    shelf: Shelf,
+    build: Callable[[_View], Query],
+    search: str = "",
+    **parameters: object,
+) -> sa.Result[*tuple[Any, ...]]:
+    has_own, any_assigned, some_assigned, by_doubt = db.execute(_SITUATION, seat.key).one()
+    view = _View(
+        shelf,
+        searching=bool(search.strip()),
+        adjudicated=seat.annotator == ADJUDICATED,
+        is_manager=seat.is_manager,
+        only_practice=not has_own,
+        only_assigned=(some_assigned and shelf != "all") if seat.is_manager else any_assigned,
+        by_doubt=by_doubt,
     )
-    if search.strip():
-        holds_words = contents.c.searchable.contains(searchable(search), autoescape=True)
-        query = query.join(contents, contents.c.document_id == documents.c.id).where(holds_words)
-    if shelf == "pool":
-        return query.where(_in_pool(seat))
-    if seat.annotator == ADJUDICATED:
-        disputed = progress.c.decided < progress.c.components
-        own: dict[Shelf, Any] = {
-            "all": sa.true(),
-            "work": disputed | (progress.c.revision > 0),
-            "unfinished": disputed,
-        }
-        return query.where(progress.c.document_id.is_not(None), (_SHELVES | own)[shelf])
-    has_own, any_assigned, some_assigned = db.execute(_SITUATION, seat.key).one()
-    if (some_assigned and shelf != "all") if seat.is_manager else any_assigned:
-        query = query.where(_assigned(seat) | (progress.c.revision > 0))
-    if shelf == "all":
-        return query
-    return query.where(documents.c.mode.is_not(None), documents.c.practice == (not has_own), _SHELVES[shelf])
+    words = re.sub("[/%_]", r"/\g<0>", searchable(search))
+    return db.execute(build(view), seat.key | parameters | {"words": words})
 
 
-@lru_cache(maxsize=256)
-def _assigned(seat: Seat) -> sa.ColumnElement[bool]:
-    return sa.exists().where(_of_annotator(assignments, seat))
-
-
-@lru_cache(maxsize=256)
-def _in_pool(seat: Seat) -> sa.ColumnElement[bool]:
-    """A disputed document is in nobody's pool. Only a manager's has what others alone have settled."""
-    of_document = _SETTLED.c.document_id == documents.c.id, _SETTLED.c.annotator == ADJUDICATED
-    disputed = sa.exists().where(*of_document, _SETTLED.c.decided < _SETTLED.c.components)
-    condition = (documents.c.in_pool | _FINISHED) & (_COMPONENTS > 0) & ~disputed
-    if seat.is_manager:
-        settled = sa.exists().where(*of_document, _SETTLED.c.finished, _SETTLED.c.components > 0)
-        condition |= settled & (_FINISHED | ~_assigned(seat))
-    return condition
+@cache
+def _one(view: _View) -> Query:
+    return view.select(documents.c.id).where(documents.c.id == _DOCUMENT)
 
 
 def may_open(db: Database, seat: Seat, document_id: int) -> bool:
     """Also one that was open before the documents were assigned, so that no waiting edit is lost."""
-    listed = _select(db, seat, "all", "", documents.c.id).where(documents.c.id == document_id)
-    return bool(db.scalar(listed) or db.scalar(sa.select(offers.c.seen).filter_by(**seat.on(document_id))))
+    if _run(db, seat, "all", _one, document_id=document_id).first():
+        return True
+    offer = find_row(db, offers, **seat.on(document_id))
+    return bool(offer and offer.seen)
 
 
-def _queue_order(db: Database, seat: Seat) -> list[Any]:
-    return [offers.c.doubt.desc().nulls_last()] if get_habits(db, seat).by_doubt else []
+@cache
+def _entries(view: _View) -> Query:
+    own = documents.c["id", "name", "title", "mode", "in_pool", "practice"]
+    query = view.select(own, *_COUNTS, _FINISHED, _SKIPPED, _of_progress("revision"), offers.c.doubt)
+    query = query.order_by(documents.c.practice, *view.queue_order, documents.c.id)
+    return query.offset(sa.bindparam("offset", type_=sa.Integer)).limit(
+        sa.bindparam("limit", type_=sa.Integer)
+    )
 
 
 def entries(
-    db: Database, seat: Seat, shelf: Shelf, search: str = "", offset: int = 0, limit: int | None = None
+    db: Database, seat: Seat, shelf: Shelf, search: str = "", offset: int = 0, limit: int = 2**31 - 1
 ) -> list[Entry]:
-    own = documents.c["id", "name", "title", "mode", "in_pool", "practice"]
-    columns = (own, *_COUNTS, _FINISHED, _SKIPPED, _of_progress("revision"), offers.c.doubt)
-    query = _select(db, seat, shelf, search, *columns)
-    ordered = query.order_by(documents.c.practice, *_queue_order(db, seat), documents.c.id)
-    return [Entry(*row) for row in db.execute(ordered.offset(offset).limit(limit))]
+    return [Entry(*row) for row in _run(db, seat, shelf, _entries, search, offset=offset, limit=limit).all()]
+
+
+@cache
+def _totals(view: _View) -> Query:
+    counts = sa.cast(_FINISHED, sa.Integer), *_COUNTS[:2], progress.c.offered, progress.c.taken
+    return view.select(sa.func.count(), *map(sa.func.sum, counts))
 
 
 def totals(db: Database, seat: Seat, shelf: Shelf, search: str = "") -> Totals:
-    sums = (
-        sa.func.sum(column)
-        for column in (sa.cast(_FINISHED, sa.Integer), *_COUNTS[:2], progress.c.offered, progress.c.taken)
-    )
-    row = db.execute(_select(db, seat, shelf, search, sa.func.count(), *sums)).one()
-    return Totals(*(value or 0 for value in row))
+    return Totals(*(value or 0 for value in _run(db, seat, shelf, _totals, search).one()))
+
+
+@cache
+def _count_before(view: _View) -> Query:
+    earlier: sa.ColumnElement[bool] = documents.c.id < _DOCUMENT
+    if view.by_doubt:
+        its = offers.alias("its")
+        its_doubt = sa.select(its.c.doubt).filter_by(document_id=_DOCUMENT, annotator=_ANNOTATOR)
+        own, other = sa.func.coalesce(its_doubt.scalar_subquery(), -1), sa.func.coalesce(offers.c.doubt, -1)
+        earlier = (other > own) | ((other == own) & earlier)
+    return view.select(sa.func.count()).where(earlier)
 
 
 def count_before(db: Database, seat: Seat, document_id: int) -> int:
     """How many documents to annotate stand before this one in the queue."""
-    earlier: sa.ColumnElement[bool] = documents.c.id < document_id
-    if get_habits(db, seat).by_doubt:
-        doubt = sa.func.coalesce(offers.c.doubt, -1)
-        own = db.scalar(_select(db, seat, "all", "", doubt).where(documents.c.id == document_id))
-        earlier = (doubt > own) | ((doubt == own) & earlier)
-    return db.scalar(_select(db, seat, "work", "", sa.func.count()).where(earlier)) or 0
+    return _run(db, seat, "work", _count_before, document_id=document_id).scalar() or 0
+
+
+@cache
+def _next_unfinished(view: _View) -> Query:
+    # Skipping again raises a document's revision, so the skipped ones take turns.
+    turn = sa.case((_SKIPPED, progress.c.revision), else_=0)
+    query = view.select(documents.c.id).where(documents.c.id != _DOCUMENT)
+    query = query.order_by(turn, *view.queue_order, documents.c.id < _DOCUMENT, documents.c.id)
+    return query.limit(sa.bindparam("limit", type_=sa.Integer))
 
 
 def next_unfinished(db: Database, seat: Seat, after: int, count: int) -> list[int]:
     """The most doubtful, or else those after `after`, going round to the start. Skipped ones come last."""
-    query = _select(db, seat, "unfinished", "", documents.c.id).where(documents.c.id != after)
-    # Skipping again raises a document's revision, so the skipped ones take turns.
-    turn = sa.case((_SKIPPED, progress.c.revision), else_=0)
-    order = turn, *_queue_order(db, seat), documents.c.id < after, documents.c.id
-    return list(db.scalars(query.order_by(*order).limit(count)))
+    return list(_run(db, seat, "unfinished", _next_unfinished, document_id=after, limit=count).scalars())

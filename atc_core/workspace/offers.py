@@ -4,12 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import sqlalchemy as sa
-
 from atc_core.documents.document import Span
-from atc_core.workspace.database import Database, upsert
-from atc_core.workspace.documents import batches
 from atc_core.workspace.projects import PoolVersion, Seat
+from atc_core.workspace.rows import Database, rows_about, select_by, upsert
 from atc_core.workspace.tables import offers
 
 
@@ -22,13 +19,11 @@ class Offer:
 
 
 def load_offers(db: Database, seat: Seat, ids: Sequence[int]) -> dict[int, Offer]:
-    query = sa.select(offers).filter_by(annotator=seat.annotator)
     found: dict[int, Offer] = defaultdict(Offer)
-    for batch in batches(ids):
-        for row in db.execute(query.where(offers.c.document_id.in_(batch))):
-            spans = tuple(Span(tuple(map(tuple, fragments))) for fragments in row.spans or ())
-            pool = None if row.spans is None else PoolVersion(row.pool_edition, row.pool_growth)
-            found[row.document_id] = Offer(spans, pool, row.seen)
+    for row in rows_about(db, select_by(offers, "annotator"), ids, annotator=seat.annotator):
+        spans = tuple(Span(tuple(map(tuple, fragments))) for fragments in row.spans or ())
+        pool = None if row.spans is None else PoolVersion(row.pool_edition, row.pool_growth)
+        found[row.document_id] = Offer(spans, pool, row.seen)
     return found
 
 

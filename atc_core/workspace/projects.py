@@ -7,17 +7,15 @@ import sqlalchemy as sa
 
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
-from atc_core.workspace.database import Database, upsert
+from atc_core.workspace.rows import Database, find_row, select_by, upsert
 from atc_core.workspace.tables import documents, projects, seats
 
 # The seat of the version that settles the annotators' disagreements. No account has this id.
 ADJUDICATED = "adjudicated"
 
-# Built once, since every message from the editor asks for these.
-_SEAT = sa.select(seats).filter_by(project_id=sa.bindparam("project_id"), annotator=sa.bindparam("annotator"))
 _POOL_VERSION = sa.select(
-    sa.select(projects.c.pool_edition).filter_by(id=sa.bindparam("project_id")).scalar_subquery(),
-    _SEAT.with_only_columns(seats.c.pool_growth).scalar_subquery(),
+    select_by(projects, "id").with_only_columns(projects.c.pool_edition).scalar_subquery(),
+    select_by(seats, "project_id", "annotator").with_only_columns(seats.c.pool_growth).scalar_subquery(),
 )
 
 
@@ -70,8 +68,8 @@ def list_projects(db: Database) -> list[Project]:
 
 
 def project_of(db: Database, document_id: int) -> int | None:
-    project_id: int | None = db.scalar(sa.select(documents.c.project_id).filter_by(id=document_id))
-    return project_id
+    row = find_row(db, documents, id=document_id)
+    return row.project_id if row else None
 
 
 def rename_project(db: Database, project_id: int, name: str) -> None:
@@ -87,17 +85,9 @@ def add_project(db: Database, name: str, scheme: LabelScheme) -> Project:
     return Project(db.execute(insert).scalar_one(), name, scheme)
 
 
-def _of_project(db: Database, seat: Seat, column: str) -> Any:
-    return db.scalar(sa.select(projects.c[column]).where(projects.c.id == seat.project_id))
-
-
-def _of_seat(db: Database, seat: Seat, column: str) -> Any:
-    return getattr(db.execute(_SEAT, seat.key).first(), column, None)
-
-
 def get_position(db: Database, seat: Seat) -> int | None:
-    position: int | None = _of_seat(db, seat, "position")
-    return position
+    row = find_row(db, seats, **seat.key)
+    return row.position if row else None
 
 
 def set_position(db: Database, seat: Seat, document_id: int) -> None:
@@ -105,7 +95,8 @@ def set_position(db: Database, seat: Seat, document_id: int) -> None:
 
 
 def get_settings(db: Database, seat: Seat) -> RunSettings:
-    return RunSettings.model_validate(_of_seat(db, seat, "settings") or {})
+    row = find_row(db, seats, **seat.key)
+    return RunSettings.model_validate(row.settings if row else {})
 
 
 def set_settings(db: Database, seat: Seat, settings: RunSettings) -> None:
@@ -113,7 +104,7 @@ def set_settings(db: Database, seat: Seat, settings: RunSettings) -> None:
 
 
 def get_habits(db: Database, seat: Seat) -> Habits:
-    row = db.execute(_SEAT, seat.key).first()
+    row = find_row(db, seats, **seat.key)
     return Habits(row.blind, row.by_doubt) if row else Habits()
 
 
@@ -122,8 +113,8 @@ def set_habits(db: Database, seat: Seat, habits: Habits) -> None:
 
 
 def get_use_samples(db: Database, seat: Seat) -> bool | None:
-    choice: bool | None = _of_project(db, seat, "use_samples")
-    return choice
+    row = find_row(db, projects, id=seat.project_id)
+    return row.use_samples if row else None
 
 
 def set_use_samples(db: Database, seat: Seat, choice: bool | None) -> None:
@@ -132,7 +123,7 @@ def set_use_samples(db: Database, seat: Seat, choice: bool | None) -> None:
 
 
 def pool_version(db: Database, seat: Seat) -> PoolVersion:
-    edition, growth = db.execute(_POOL_VERSION, seat.key).one()
+    edition, growth = db.execute(_POOL_VERSION, seat.key | {"id": seat.project_id}).one()
     return PoolVersion(edition or 0, growth or 0)
 
 

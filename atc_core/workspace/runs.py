@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-import sqlalchemy as sa
 from pydantic import TypeAdapter
 
 from atc_core.voting import Result
-from atc_core.workspace.database import Database, upsert
-from atc_core.workspace.documents import batches
 from atc_core.workspace.offers import save_doubt
 from atc_core.workspace.projects import PoolVersion, Seat, project_of
+from atc_core.workspace.rows import Database, rows_about, select_by, upsert
 from atc_core.workspace.tables import runs
 
 _RESULT = TypeAdapter(Result)
@@ -25,13 +23,12 @@ class Run:
 
 
 def load_runs(db: Database, seat: Seat, ids: Sequence[int], settings_key: str) -> dict[int, Run]:
-    query = sa.select(runs).filter_by(annotator=seat.annotator, settings_key=settings_key)
+    key = {"annotator": seat.annotator, "settings_key": settings_key}
     return {
         row.document_id: Run(
             _RESULT.validate_json(zlib.decompress(row.result)), PoolVersion(row.pool_edition, row.pool_growth)
         )
-        for batch in batches(ids)
-        for row in db.execute(query.where(runs.c.document_id.in_(batch)))
+        for row in rows_about(db, select_by(runs, *key), ids, **key)
     }
 
 

@@ -23,7 +23,7 @@ from atc_core.selection.selectors import SELECTORS
 from atc_core.ui.api_keys import key_field, typed_keys
 from atc_core.ui.learn.link import Link
 from atc_core.ui.text import say
-from atc_core.ui.watching import watch
+from atc_core.ui.watching import bytes_done, watch
 from atc_core.voting import Result
 
 MOST_EXAMPLES, MOST_ROUNDS = 10, 9
@@ -110,22 +110,19 @@ class Classroom:
         """Otherwise it offers the download, which no link starts by itself."""
         if self.has_embedder or not SELECTORS[selector].embeds:
             return True
-        job = jobs.find(("download", _EMBEDDER.files))
+        job = model_shelf.find_download(_EMBEDDER)
         st.write(
             "This selector compares texts with a small embedding model, which has to be downloaded once."
         )
         if job and job.running:
-            watch(
-                job,
-                lambda running: (running.value[0] / running.value[1] if running.value else 0, "Downloading"),
-            )
+            watch(job, bytes_done)
             return False
         if job and job.error:
             say("warning", job.error)
         if self.desk.person == GUEST:
             st.write("A manager can do that on this page. Until then, choose another selector.")
         elif st.button("Download it (90 MB)", type="primary"):
-            jobs.start(("download", _EMBEDDER.files), _download_embedder, again=True)
+            model_shelf.start_download(self.desk, _EMBEDDER)
             st.rerun()
         return False
 
@@ -207,7 +204,3 @@ def _rounds_in(job: Job, shown: int, rounds: int) -> tuple[float, str]:
     if job.value and len(job.value.ballots) > shown:
         st.rerun()
     return shown / rounds, f"{shown} of {rounds} rounds are in"
-
-
-def _download_embedder(job: Job) -> None:
-    hub.download(_EMBEDDER.files, lambda done, total: job.report((done, total)), job.cancel)
