@@ -32,6 +32,7 @@ lint: .venv/dev-installed
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -e .
+	$(BIN)/python -m compileall -q atc_core
 	touch $@
 
 .venv/dev-installed: .venv/installed

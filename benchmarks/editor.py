@@ -7,6 +7,7 @@ With --peer, SCRIPT times Label Studio from VENV on the same essays in the same 
 """
 
 import argparse
+import compileall
 import json
 import subprocess
 import sys
@@ -20,7 +21,7 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 from atc_core.actions.projects import open_desk
 from atc_core.documents.settings import RunSettings
 from benchmarks.workspaces import ESSAYS, essays_in, fill, long_document
-from tests.browser.driving import App, components, launch_chromium
+from tests.browser.driving import ROOT, App, components, launch_chromium
 
 # Resolves in the first task after the frame that shows the change.
 _STOPWATCH = """(editor, part) => {
@@ -111,6 +112,8 @@ def main(scratch: Path) -> None:
     parser.add_argument("--peer", nargs=2, metavar=("SCRIPT", "VENV"))
     parser.add_argument("--model", help="Also time key to paint while this local model votes.")
     given = parser.parse_args()
+    # As pip does for an installed package, such as the peer.
+    compileall.compile_dir(ROOT / "atc_core", quiet=1)
     ours = {}
     with sync_playwright() as playwright:
         browser = launch_chromium(playwright)

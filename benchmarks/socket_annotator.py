@@ -109,7 +109,7 @@ class SocketAnnotator:
             if component.component_name != "atc_editor":
                 continue
             self._widget, self._fragment = component.id, delta.fragment_id
-            if not self._take(json.loads(component.json)):
+            if not self._take(json.loads(component.json)[0]):
                 continue
             for name in self.data["acknowledged"]:
                 item, made = self.waiting.pop(int(name.rpartition(":")[2]), ({}, 0))

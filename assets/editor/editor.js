@@ -43,12 +43,12 @@ class Editor {
     this.element.remove();
   }
 
-  receive(component) {
-    const data = patched(this.data, component.data);
-    if (!data) return this.outbox.askAgain(component);
+  receive(answer, setStateValue) {
+    const data = patched(this.data, answer);
+    if (!data) return this.outbox.askAgain(setStateValue);
     const asked = data.focus !== this.data?.focus && data.focus;
     this.data = data;
-    this.outbox.receive({ ...component, data });
+    this.outbox.receive(data, setStateValue);
     if (this.data.refusal) this.complaint = this.data.refusal;
     this.paint();
     if (asked) this.focus(asked);
@@ -246,12 +246,11 @@ class Editor {
   }
 }
 
-export default function (component) {
-  const host = component.parentElement;
+export default function ({ parentElement: host, data: [answer], setStateValue }) {
   // This runs again with each answer from Python.
-  if (host.editor && host.editor.outbox.scope !== component.data.scope) host.editor = host.editor.close();
-  host.editor ??= new Editor(host, component.data.scope);
-  host.editor.receive(component);
+  if (host.editor && host.editor.outbox.scope !== answer.scope) host.editor = host.editor.close();
+  host.editor ??= new Editor(host, answer.scope);
+  host.editor.receive(answer, setStateValue);
   return () => {
     host.editor?.close();
     delete host.editor;

@@ -51,7 +51,7 @@ export class Outbox {
   }
 
   /** Called with each answer from Python. While it is busy, `poll` says how soon to ask for its progress. */
-  receive({ data, setStateValue }) {
+  receive(data, setStateValue) {
     this.setStateValue = setStateValue;
     this.poll = data.poll;
     this.holds = data.version;
@@ -63,7 +63,7 @@ export class Outbox {
   }
 
   /** For an answer that could not be used. */
-  askAgain({ setStateValue }) {
+  askAgain(setStateValue) {
     this.setStateValue = setStateValue;
     this.holds = null;
     this.send();

@@ -14,7 +14,7 @@ from atc_core.documents.settings import RunSettings
 from atc_core.errors import NotAllowed, SignedOut
 from atc_core.workspace import accounts, projects
 from atc_core.workspace.accounts import Person, Role
-from atc_core.workspace.assignments import list_assignments
+from atc_core.workspace.assignments import assignments_of
 from atc_core.workspace.database import Workspace, get_fact
 from atc_core.workspace.decisions import finishers, load_decisions
 from atc_core.workspace.documents import StoredDocument, load_documents
@@ -111,7 +111,8 @@ class Desk:
         return other
 
     def load(self, db: Database, ids: Sequence[int]) -> list[Work]:
-        stored = load_documents(db, self.project, ids)
+        if not (stored := load_documents(db, self.project, ids)):
+            return []
         return self._works(
             db, self.seat, stored, self._juries(db, stored) if self.annotator == ADJUDICATED else {}
         )
@@ -126,13 +127,14 @@ class Desk:
         ]
 
     def _juries(self, db: Database, stored: Sequence[StoredDocument]) -> dict[int, Jury]:
-        finished = finishers(db, [document.id for document in stored])
+        ids = [document.id for document in stored]
+        finished = finishers(db, ids)
         versions: dict[int, dict[str, AnnotatedText]] = defaultdict(dict)
         for account in accounts.list_accounts(db):
             own = [document for document in stored if account.person.id in finished[document.id]]
             for work in self._works(db, Seat(self.project.id, account.person.id), own, {}):
                 versions[work.id][account.person.name] = work.draft.as_decided()
-        assigned = list_assignments(db, self.project.id, stored[0].id if len(stored) == 1 else None)
+        assigned = assignments_of(db, ids)
         awaited = {each.document_id for each in assigned if each.annotator not in finished[each.document_id]}
         return {d.id: Jury(versions[d.id], bool(versions[d.id]) and d.id not in awaited) for d in stored}
 

@@ -93,11 +93,11 @@ def assign(desk: Desk, annotators: Sequence[str], overlap: int, blind_share: flo
         raise AtcError("Choose at least as many people as are to annotate each document.")
     chance = random.Random(f"assign {desk.project.id}")
     with desk.workspace.writing() as db:
-        earlier = assignments.list_assignments(db, desk.project.id)
+        entries = listing.entries(db, replace(desk.seat, is_manager=True), "all")
+        earlier = assignments.assignments_of(db, [entry.id for entry in entries])
         load, have = Counter(each.annotator for each in earlier), defaultdict(set)
         for each in earlier:
             have[each.document_id].add(each.annotator)
-        entries = listing.entries(db, replace(desk.seat, is_manager=True), "all")
         ids = [
             entry.id
             for entry in entries

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from atc_core.cli import commands, evaluation, teams, training
+from atc_core.documents.memory import collect_seldom
 from atc_core.errors import AtcError
 
 app = typer.Typer(
@@ -29,6 +30,7 @@ app.add_typer(teams.account, name="account")
 
 
 def main() -> None:
+    collect_seldom()
     try:
         app()
     except (AtcError, OSError) as error:

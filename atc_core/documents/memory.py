@@ -9,14 +9,19 @@ from multiprocessing import current_process
 # soon ends; the app runs for days, and needs only the samples and the open documents.
 DOCUMENTS_CACHED = 100 if current_process().name == "MainProcess" else 512
 
-_THRESHOLDS = gc.get_threshold()
+_FULL_THRESHOLD = gc.get_threshold()[2]
+
+
+def collect_seldom() -> None:
+    """For the app and the commands. At Python's own pace, collections are a tenth of a start."""
+    gc.set_threshold(30_000)
 
 
 @contextmanager
 def without_full_collections() -> Iterator[None]:
     """Each would walk all the documents so far, so a large corpus would take more than its share."""
-    gc.set_threshold(*_THRESHOLDS[:2], 2**30)
+    gc.set_threshold(*gc.get_threshold()[:2], 2**30)
     try:
         yield
     finally:
-        gc.set_threshold(*_THRESHOLDS)
+        gc.set_threshold(*gc.get_threshold()[:2], _FULL_THRESHOLD)

@@ -44,3 +44,9 @@ def clipped(span: Span, start: int, end: int) -> list[Range]:
     edges = [edge for fragment in sorted(span.fragments) for edge in fragment]
     inner = list(pairwise([min(start, edges[0]), *edges[1:-1], max(end, edges[-1])]))[::2]
     return [(max(first, start), min(last, end)) for first, last in inner if first < end and last > start]
+
+
+def stems(text: str) -> list[str]:
+    """The words, cut to five letters, which joins most inflections in any language."""
+    words = (text[start:end] for start, end in find_words(text, (0, len(text))))
+    return [word.casefold()[:5] for word in words if word[0].isalnum()]

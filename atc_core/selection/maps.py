@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from atc_core.documents.words import find_words
+from atc_core.documents.words import stems
 from atc_core.selection.embeddings import Embedder, Vectors, embed_collection
 
 # More would take long to project, and be a blur.
@@ -25,10 +25,7 @@ def project(texts: tuple[str, ...], embedder: Embedder | None) -> list[tuple[flo
 def _word_vectors(texts: Sequence[str]) -> Vectors:
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    def words(text: str) -> list[str]:
-        return [text[start:end].casefold() for start, end in find_words(text, (0, len(text)))]
-
     vectors: Vectors = (
-        TfidfVectorizer(analyzer=words, sublinear_tf=True, max_features=5000).fit_transform(texts).toarray()
+        TfidfVectorizer(analyzer=stems, sublinear_tf=True, max_features=5000).fit_transform(texts).toarray()
     )
     return vectors

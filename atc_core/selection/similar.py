@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from atc_core.documents.document import Document
-from atc_core.documents.words import find_words
+from atc_core.documents.words import stems
 from atc_core.selection.pool import Pool
 
 # Below this cosine two components share little but function words.
@@ -20,22 +20,13 @@ class Similar:
     similarity: float
 
 
-def _words(text: str) -> list[str]:
-    """Cut to five letters, which joins most inflections in any language."""
-    return [
-        text[start:end].casefold()[:5]
-        for start, end in find_words(text, (0, len(text)))
-        if text[start].isalnum()
-    ]
-
-
 @lru_cache(maxsize=8192)
 def _word_counts(document: Document) -> Any:
     """Hashed, so that a growing pool needs no new vocabulary."""
     from sklearn.feature_extraction import FeatureHasher
 
     hasher = FeatureHasher(2**17, input_type="string", alternate_sign=False)
-    return hasher.transform(_words(span.text_in(document.text)) for span in document.spans)
+    return hasher.transform(stems(span.text_in(document.text)) for span in document.spans)
 
 
 @lru_cache(maxsize=4)

@@ -1,7 +1,7 @@
 """The Annotate page."""
 
-import threading
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -9,12 +9,11 @@ import streamlit as st
 
 from atc_core.actions import batches, blindness, jobs
 from atc_core.actions.desk import Desk, Work
-from atc_core.actions.editing import Place
-from atc_core.actions.inspecting import find_similar
-from atc_core.actions.jobs import Job
-from atc_core.actions.learning import refits
 from atc_core.actions.pooling import pool_size
+from atc_core.actions.preparing import AHEAD, Prepared, prepare
 from atc_core.actions.suggesting import Suggester, Votes
+from atc_core.documents.document import Span
+from atc_core.selection.similar import Similar
 from atc_core.ui import editor_frame, inspector, sidebar
 from atc_core.ui.editor_data import Json, document_data
 from atc_core.ui.editor_frame import Scene
@@ -23,40 +22,14 @@ from atc_core.ui.notices import all_notices
 from atc_core.ui.shell import page
 from atc_core.workspace.projects import Habits
 
-# How long a page may wait for a quick model, rather than show a text and then its votes.
-_FIRST_WAIT_SECONDS = 4
-_WAIT_SECONDS = 0.15
-# How many of the next documents are prepared, by what the model reads.
-_AHEAD = {"pool": 1, "demonstrations": 1, "prompt": 3}
-# One page at a time works ahead. On a busy server the others put that off, so that saving comes first.
-_working_ahead = threading.Lock()
-
-
-@dataclass(frozen=True)
-class _Stage:
-    """All that the editor's data was last made from."""
-
-    suggester: Suggester
-    place: Place
-    votes: Votes
-    similar: Job | None
-    data: Json
-    # The jobs that it waits for, each with what it had reported.
-    awaited: list[tuple[Job, object]]
-    refits: int
-    # The next document and the similar components were left for later.
-    postponed: bool
-
-    @property
-    def holds_good(self) -> bool:
-        no_news = all(job.running and job.value is value for job, value in self.awaited)
-        nothing_to_add = not self.postponed and self.refits == refits[self.suggester.desk]
-        return no_news and (nothing_to_add or _working_ahead.locked())
+# How soon the editor asks again: for what its user is waiting for, and for what can come later.
+_SOON_MS, _LATER_MS = 250, 1000
 
 
 def render(desk: Desk) -> None:
-    sidebar.model_settings(desk)
+    # First, so that the browser draws the text before it loads the sidebar's widgets.
     editor_frame.show_editor(desk, partial(_compose, desk), partial(_nothing_to_annotate, desk))
+    sidebar.model_settings(desk)
 
 
 def _nothing_to_annotate(desk: Desk) -> None:
@@ -67,101 +40,81 @@ def _nothing_to_annotate(desk: Desk) -> None:
         st.write("No document of this project is assigned to you. Ask a manager.")
 
 
-def _view(suggester: Suggester, place: Place, work: Work, votes: Votes, similar: Job | None = None) -> Json:
-    hidden = blindness.hidden_keys(suggester.desk, work)
-    notices = all_notices(suggester, place, work, votes, bool(hidden))
-    return document_data(work, votes, notices, hidden, (similar and similar.value) or {})
+def _compose(desk: Desk, delivery: Delivery) -> Scene:
+    return _relabelled(delivery) or _anew(desk, delivery)
 
 
 def _relabelled(delivery: Delivery) -> Scene:
     """Most messages change only labels in the open text, or ask for news, so little need be redone."""
-    stage: _Stage | None = st.session_state.get("stage")
-    if not stage or delivery.commands or not stage.holds_good:
+    if delivery.commands or "stage" not in st.session_state:
         return None
-    before = stage.place.current
-    if any(
-        decision.edit.kind != "label" or decision.document_id != before.id for decision in delivery.decisions
-    ):
-        return None
-    stage.suggester.desk.require("annotator")
-    work = stage.suggester.desk.find(before.id)
-    if (
-        not work
-        or work.draft.finished != before.draft.finished
-        or work.draft.document != before.draft.document
-    ):
-        return None
-    return stage.data | {
-        "document": _view(stage.suggester, stage.place, work, stage.votes, stage.similar)
-    }, lambda: None
+    prepared, data = st.session_state.stage
+    changes = {(decision.edit.kind, decision.document_id) for decision in delivery.decisions}
+    if changes <= {("label", prepared.place.current.id)} and (now := prepared.reloaded()):
+        return data | {"document": _open_view(now)}, lambda: None
+    return None
 
 
-def _compose(desk: Desk, delivery: Delivery) -> Scene:
-    if scene := _relabelled(delivery):
-        return scene
+def _anew(desk: Desk, delivery: Delivery) -> Scene:
+    st.session_state.pop("stage", None)
     arriving = "position" not in st.session_state
     suggester = sidebar.suggester(desk)
     for command in delivery.commands:
         _obey(command, suggester)
-    if not (place := editor_frame.find_place(desk, _AHEAD[suggester.kind.reads])):
+    if not (place := editor_frame.find_place(desk, AHEAD[suggester.kind.reads])):
         return None
     # Opened by name, its votes have not been on screen yet.
-    unseen = any(
-        command.get("name") == "open" and not command.get("prepared") for command in delivery.commands
-    )
-    wait = _FIRST_WAIT_SECONDS if arriving and suggester.kind.reads == "pool" else _WAIT_SECONDS
-    work, votes = suggester.prepare(place.current, being_read=not unseen, wait=wait)
-    place = replace(place, current=work)
-    ahead: list[tuple[Work, Votes]] = []
-    similar = None
-    if not (postponed := not _working_ahead.acquire(timeout=0.05)):
-        try:
-            ahead = [] if votes.running else _prepare_ahead(suggester, place)
-            # Not on arrival: loading scikit-learn would hold up the first paint.
-            if similar := None if arriving else find_similar(desk, work):
-                similar.done.wait(_WAIT_SECONDS / 2)
-        finally:
-            _working_ahead.release()
-    running = [found.running for _, found in ((work, votes), *ahead) if found.running]
-    if not postponed:
-        _drop_abandoned(running if suggester.kind.reads == "prompt" and not suggester.needs_a_click else [])
-    if (habits := desk.habits()).by_doubt:
+    unseen = any(each.get("name") == "open" and not each.get("prepared") for each in delivery.commands)
+    prepared = prepare(suggester, place, arriving=arriving, being_read=not unseen)
+    work, votes, habits = prepared.place.current, prepared.votes, desk.habits()
+    _drop_abandoned(prepared)
+    if habits.by_doubt:
         batches.rank_in_background(suggester)
     blindness.note_seen(desk, work, votes.suggestions)
     # While anything is hidden, the other tabs would give it away.
     data = editor_frame.frame_data(desk, place, () if blindness.hidden_keys(desk, work) else inspector.TABS)
     inspection = inspector.prepare(data["tab"], suggester, work, votes)
-    similar_known = similar and not similar.running
-    soon = votes.running or not (similar_known or postponed) or (inspection and inspection.running)
-    following = ahead or [(later, Votes()) for later in place.following]
     data |= {
-        "poll": 250 if soon else 1000 if running or postponed else 0,
+        "poll": _SOON_MS if arriving or (inspection and inspection.running) else _poll(prepared),
         "model": _model_data(suggester),
         "habits": asdict(habits),
-        "document": _view(suggester, place, work, votes, similar),
-        # Sent ahead, so that Enter shows it without waiting for Python.
-        "following": _view(suggester, place, *following[0]) if following else None,
+        "document": _open_view(prepared),
+        "following": _following_view(prepared),
     }
-    awaited = [(job, job.value) for job in (*running, *([similar] if similar and not similar_known else []))]
-    settled = not arriving and not votes.running and data["tab"] not in inspector.TABS
-    st.session_state.stage = (
-        _Stage(suggester, place, votes, similar, data, awaited, refits[desk], postponed) if settled else None
-    )
+    if not arriving and data["tab"] not in inspector.TABS:
+        st.session_state.stage = prepared, data
     return data, partial(inspector.show, data["tab"], suggester, work, votes, inspection)
 
 
-def _prepare_ahead(suggester: Suggester, place: Place) -> list[tuple[Work, Votes]]:
-    """One document at a time, so that the nearest is ready first."""
-    ahead: list[tuple[Work, Votes]] = []
-    for work in place.following:
-        ahead.append(suggester.prepare(work, being_read=False, wait=_WAIT_SECONDS))
-        if ahead[-1][1].running or ahead[-1][1].error:
-            break
-    return ahead
+def _poll(prepared: Prepared) -> int:
+    if prepared.votes.running or any(job is prepared.similar for job, _ in prepared.awaited):
+        return _SOON_MS
+    return _LATER_MS if prepared.awaited or prepared.postponed else 0
 
 
-def _drop_abandoned(wanted: list[Job]) -> None:
+def _open_view(prepared: Prepared) -> Json:
+    similar = prepared.similar and prepared.similar.value
+    return _view(prepared, prepared.place.current, prepared.votes, similar or {})
+
+
+def _following_view(prepared: Prepared) -> Json | None:
+    """Sent ahead, so that Enter shows it without waiting for Python."""
+    following = prepared.ahead or [(work, Votes()) for work in prepared.place.following]
+    return _view(prepared, *following[0], {}) if following else None
+
+
+def _view(prepared: Prepared, work: Work, votes: Votes, similar: Mapping[Span, list[Similar]]) -> Json:
+    hidden = blindness.hidden_keys(prepared.suggester.desk, work)
+    notices = all_notices(prepared.suggester, prepared.place, work, votes, bool(hidden))
+    return document_data(work, votes, notices, hidden, similar)
+
+
+def _drop_abandoned(prepared: Prepared) -> None:
     """A local LLM should not finish a document, or settings, that the annotator has left."""
+    if prepared.postponed:
+        return
+    suggester = prepared.suggester
+    wanted = prepared.voting if suggester.kind.reads == "prompt" and not suggester.needs_a_click else []
     for job in st.session_state.get("wanted jobs", []):
         if job.running and job not in wanted:
             jobs.forget(job.key)

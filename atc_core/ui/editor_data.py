@@ -2,15 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Set
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from atc_core.actions.desk import Work
 from atc_core.actions.editing import Place
 from atc_core.actions.suggesting import Votes
 from atc_core.documents.annotations import Attribute, Component, Link, Note, Relation
 from atc_core.documents.argument_tree import argument_tree
-from atc_core.documents.ballots import Vote
+from atc_core.documents.ballots import Suggestion, Vote
 from atc_core.documents.decisions import histories, in_force
 from atc_core.documents.document import Span
 from atc_core.documents.layout import display_blocks
@@ -20,6 +22,7 @@ from atc_core.voting import Result
 
 Json = dict[str, Any]
 
+_SUGGESTION = TypeAdapter(Suggestion)
 _HISTORY_SHOWN = 20
 _SIMILAR_LENGTH = 160
 
@@ -65,7 +68,7 @@ def document_data(
         key, suggestion = keys[component.id], component.suggestion
         uncovered = {
             "offered": draft.offered(key, suggestion),
-            "suggestion": suggestion and asdict(suggestion),
+            "suggestion": suggestion and _SUGGESTION.dump_python(suggestion),
             "votes": cast.get(component.span, []),
             "similar": [
                 (found.label, found.text[:_SIMILAR_LENGTH], found.document)

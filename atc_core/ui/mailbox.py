@@ -10,7 +10,7 @@ from atc_core.actions import editing
 from atc_core.actions.desk import GUEST, Desk
 from atc_core.documents.decisions import Decision
 from atc_core.errors import SignedOut
-from atc_core.ui.scripts import component
+from atc_core.ui.scripts import show_component
 from atc_core.ui.text import say
 from atc_core.workspace.database import StorageError
 from atc_core.workspace.projects import ADJUDICATED
@@ -73,7 +73,7 @@ def mount(name: str, key: str, desk: Desk, delivery: Delivery, data: dict[str, A
         "refusal": delivery.refusal,
         "trouble": delivery.trouble,
     }
-    component(name)(key=key, data=data | answer, on_message_change=lambda: None)
+    show_component(name, key, data | answer)
 
 
 def deliver_waiting_edits(desk: Desk, must_report: bool = False) -> bool:

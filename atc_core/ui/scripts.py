@@ -1,7 +1,7 @@
 """The browser code in assets/editor, as Streamlit components."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from functools import cache
 
 import streamlit as st
@@ -11,9 +11,12 @@ from atc_core.paths import ASSETS
 _IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
 
 
-def component(name: str) -> Callable[..., object]:
+def show_component(name: str, key: str, data: Mapping[str, object]) -> None:
+    """What the browser sends is in `st.session_state[key]["message"]`."""
     script, styles = _sources(name)
-    return st.components.v2.component(f"atc_{name}", js=script, css=styles)
+    component = st.components.v2.component(f"atc_{name}", js=script, css=styles)
+    # In a list, since Streamlit would load pandas to search a dictionary for tables.
+    component(key=key, data=[data], on_message_change=lambda: None)
 
 
 @cache

@@ -9,6 +9,7 @@ import streamlit as st
 
 from atc_core.actions import editing, projects
 from atc_core.actions.desk import GUEST, Desk
+from atc_core.documents.memory import collect_seldom
 from atc_core.errors import AtcError
 from atc_core.paths import APP_FOLDER, ASSETS, home
 from atc_core.ui import sign_in
@@ -58,6 +59,8 @@ def _styles() -> str:
 
 
 def navigate() -> None:
+    # `streamlit run` does not pass through the command line's set-up.
+    collect_seldom()
     st.set_page_config(page_title="ATC Assist", page_icon=ASSETS / "icon.svg", layout="wide")
     st.html(f"<style>{_styles()}</style>")
     person = None

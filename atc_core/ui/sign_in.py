@@ -5,7 +5,7 @@ import streamlit as st
 from atc_core.actions import signing_in
 from atc_core.actions.desk import Desk
 from atc_core.paths import home
-from atc_core.ui.scripts import component
+from atc_core.ui.scripts import show_component
 from atc_core.ui.text import errors_as_messages
 from atc_core.workspace.accounts import Person
 from atc_core.workspace.database import Workspace, open_workspace
@@ -51,7 +51,7 @@ def account_menu(desk: Desk) -> None:
     if not desk.in_team:
         return
     with st.sidebar, st.container(horizontal=True, vertical_alignment="center"):
-        component("cookie")(key="cookie", data={"name": _cookie(desk.workspace), "value": desk.person.token})
+        show_component("cookie", "cookie", {"name": _cookie(desk.workspace), "value": desk.person.token})
         st.text(desk.person.name, width="stretch")
         with st.popover("Account"):
             if st.button("Sign out"):

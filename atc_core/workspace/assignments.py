@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import sqlalchemy as sa
 
 from atc_core.workspace.projects import Seat
-from atc_core.workspace.rows import Database, find_row, select_by
+from atc_core.workspace.rows import Database, find_row, rows_about, select_by
 from atc_core.workspace.tables import assignments, progress
 
 
@@ -17,9 +17,8 @@ class Assignment:
     blind: bool
 
 
-def list_assignments(db: Database, project_id: int, document_id: int | None = None) -> list[Assignment]:
-    where = {"project_id": project_id} | ({"document_id": document_id} if document_id else {})
-    rows = db.execute(select_by(assignments, *where), where)
+def assignments_of(db: Database, ids: Sequence[int]) -> list[Assignment]:
+    rows = rows_about(db, select_by(assignments), ids)
     return [Assignment(row.document_id, row.annotator, row.blind) for row in rows]
 
 

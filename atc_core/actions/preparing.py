@@ -1,0 +1,85 @@
+"""All that models contribute to an annotator's screen, gathered without making them wait."""
+
+import threading
+from dataclasses import dataclass, replace
+
+from atc_core.actions.desk import Work
+from atc_core.actions.editing import Place
+from atc_core.actions.inspecting import find_similar
+from atc_core.actions.jobs import Job
+from atc_core.actions.learning import refits
+from atc_core.actions.suggesting import Suggester, Votes
+
+# How many of the next documents are prepared, by what the model reads.
+AHEAD = {"pool": 1, "demonstrations": 1, "prompt": 3}
+# How long a page may wait for a quick model, rather than show a text and then its votes.
+_FIRST_WAIT_SECONDS = 4
+_WAIT_SECONDS = 0.15
+# One page at a time works ahead. On a busy server the others put that off, so that saving comes first.
+_working_ahead = threading.Lock()
+_TURN_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """`ahead` and `similar` are empty while they are `postponed`."""
+
+    suggester: Suggester
+    place: Place
+    votes: Votes
+    ahead: list[tuple[Work, Votes]]
+    similar: Job | None
+    postponed: bool
+    refits: int
+    # The jobs that are still to end, each with what it had reported.
+    awaited: list[tuple[Job, object]]
+
+    @property
+    def voting(self) -> list[Job]:
+        return [job for job, _ in self.awaited if job is not self.similar]
+
+    @property
+    def holds_good(self) -> bool:
+        no_news = all(job.running and job.value is value for job, value in self.awaited)
+        nothing_to_add = not self.postponed and self.refits == refits[self.suggester.desk]
+        return no_news and not self.votes.running and (nothing_to_add or _working_ahead.locked())
+
+    def reloaded(self) -> "Prepared | None":
+        """With the latest decisions on the open document. None if anything else needs preparing anew."""
+        desk, before = self.suggester.desk, self.place.current.draft
+        desk.require("annotator")
+        work = desk.find(self.place.current.id) if self.holds_good else None
+        if work and (work.draft.finished, work.draft.document) == (before.finished, before.document):
+            return replace(self, place=replace(self.place, current=work))
+        return None
+
+
+def prepare(suggester: Suggester, place: Place, *, arriving: bool, being_read: bool) -> Prepared:
+    """On arrival only the open document is prepared, so that nothing holds up the first paint."""
+    refitted = refits[suggester.desk]
+    wait = _FIRST_WAIT_SECONDS if arriving and suggester.kind.reads == "pool" else _WAIT_SECONDS
+    work, votes = suggester.prepare(place.current, being_read=being_read, wait=wait)
+    ahead: list[tuple[Work, Votes]] = []
+    similar = None
+    if not (postponed := arriving or not _working_ahead.acquire(timeout=_TURN_SECONDS)):
+        try:
+            ahead = [] if votes.running else _prepare_ahead(suggester, place)
+            similar = find_similar(suggester.desk, work)
+            similar.done.wait(_WAIT_SECONDS / 2)
+        finally:
+            _working_ahead.release()
+    running = [found.running for _, found in ((work, votes), *ahead) if found.running]
+    awaited = [(job, job.value) for job in (*running, *([similar] if similar and similar.running else []))]
+    return Prepared(
+        suggester, replace(place, current=work), votes, ahead, similar, postponed, refitted, awaited
+    )
+
+
+def _prepare_ahead(suggester: Suggester, place: Place) -> list[tuple[Work, Votes]]:
+    """One document at a time, so that the nearest is ready first."""
+    ahead: list[tuple[Work, Votes]] = []
+    for work in place.following:
+        ahead.append(suggester.prepare(work, being_read=False, wait=_WAIT_SECONDS))
+        if ahead[-1][1].running or ahead[-1][1].error:
+            break
+    return ahead
