@@ -88,23 +88,25 @@ def python(folder, scratch):
         report(f"api.{feature.__name__}", [timed(feature, each) for each in documents])
 
 
+_STOPWATCH = """() => {
+  const app = document.querySelector("[data-testid=stApp]");
+  let from, last;
+  addEventListener("pointerup", (event) => from = event.timeStamp, { capture: true, once: true });
+  const observer = new MutationObserver(() => last = performance.now());
+  observer.observe(app, { childList: true, characterData: true, subtree: true });
+  window.drawn = () => {
+    if (app.dataset.testScriptState !== "notRunning" || !(performance.now() - last > 600)) return false;
+    observer.disconnect();
+    return last - from;
+  };
+}"""
+
+
 def until_drawn(page, act):
-    """Seconds from an action to the end of the run that it starts."""
-    page.evaluate("""() => {
-      const app = document.querySelector("[data-testid=stApp]");
-      let from, ran;
-      addEventListener("pointerup", (event) => from = event.timeStamp, { capture: true, once: true });
-      window.drawn = new Promise((resolve) => new MutationObserver((_, observer) => {
-        if (app.dataset.testScriptState === "running") ran = true;
-        if (!ran || app.dataset.testScriptState !== "notRunning") return;
-        observer.disconnect();
-        requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - from)));
-      }).observe(app, { attributes: true }));
-    }""")
+    """Seconds from a click to the last change that it makes to the page."""
+    page.evaluate(_STOPWATCH)
     act()
-    seconds = page.evaluate("window.drawn") / 1000
-    page.wait_for_timeout(500)
-    return seconds
+    return page.wait_for_function("window.drawn()", polling=100).json_value() / 1000
 
 
 def pages(folder, scratch):

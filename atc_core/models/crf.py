@@ -5,8 +5,10 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pycrfsuite
 
@@ -73,6 +75,12 @@ def _states(labels: Sequence[str], commonest: str, scheme: LabelScheme) -> list[
     return [f"{scheme.names.index(label)} {first < at} {at < last}" for at, label in enumerate(labels)]
 
 
+@lru_cache(maxsize=4)
+def _sequences(document: Document, first_line_is_title: bool, emphasis: Emphasis) -> list[Any]:
+    """In crfsuite's own form, made once for all members of a committee."""
+    return [pycrfsuite.ItemSequence(spans) for spans in describe(document, first_line_is_title, emphasis)]
+
+
 class Crf:
     """A fitted model, which threads may share."""
 
@@ -88,7 +96,7 @@ class Crf:
 
     def votes(self, document: Document) -> tuple[Vote, ...]:
         votes: list[Vote] = []
-        for paragraph in describe(document, self._scheme.first_line_is_title, self._emphasis):
+        for paragraph in _sequences(document, self._scheme.first_line_is_title, self._emphasis):
             with self._tagging:
                 self._tagger.set(paragraph)
                 votes += [self._vote(position) for position in range(len(paragraph))]

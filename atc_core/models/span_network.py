@@ -9,7 +9,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby
+from itertools import accumulate, chain, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -155,8 +155,8 @@ class SpanNetwork:
 
     def probabilities(self, document: Document, first_line_is_title: bool) -> Floats:
         """A row for each span. The document must have one."""
-        pieces = _pieces(document, first_line_is_title)
-        return np.vstack([Pass(self.weights, self.reader.batch([piece])).probabilities for piece in pieces])
+        batches = _in_batches(list(_pieces(document, first_line_is_title)))
+        return np.vstack([Pass(self.weights, self.reader.batch(pieces)).probabilities for pieces in batches])
 
 
 def fit_network(examples: Sequence[Example], scheme: LabelScheme, seed: int) -> SpanNetwork:
@@ -166,12 +166,9 @@ def fit_network(examples: Sequence[Example], scheme: LabelScheme, seed: int) -> 
     reader = _reader_for(pieces)
     labels = [scheme.names.index(label) for example in examples for label in example.labels]
     truth = np.eye(len(scheme.names), dtype=np.float32)[labels]
-    starts = np.cumsum([0, *(len(piece.terms) for piece in pieces)])
-    batches = []
-    for _, group in groupby(range(len(pieces)), lambda index: starts[index] // BATCH_SPANS):
-        indices = list(group)
-        first, end = indices[0], indices[-1] + 1
-        batches.append((reader.batch(pieces[first:end]), truth[starts[first] : starts[end]]))
+    inputs = [reader.batch(some) for some in _in_batches(pieces)]
+    ends = np.cumsum([len(batch.paragraphs) for batch in inputs])
+    batches = list(zip(inputs, np.split(truth, ends[:-1]), strict=True))
     chance = np.random.default_rng(seed)
     weights = initial_weights(reader, len(scheme.names), chance)
     # With more threads, sums would be rounded differently from one machine to the next.
@@ -225,3 +222,9 @@ def _pieces(document: Document, first_line_is_title: bool) -> Iterator[Profile]:
         for start in range(0, len(paragraph.terms), BATCH_SPANS):
             part = slice(start, start + BATCH_SPANS)
             yield Profile(paragraph.measurements[part], paragraph.terms[part])
+
+
+def _in_batches(pieces: Sequence[Profile]) -> Iterator[list[Profile]]:
+    starts = accumulate((len(piece.terms) for piece in pieces), initial=0)
+    for _, group in groupby(zip(starts, pieces, strict=False), lambda pair: pair[0] // BATCH_SPANS):
+        yield [piece for _, piece in group]

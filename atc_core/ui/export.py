@@ -65,7 +65,7 @@ def render(desk: Desk) -> None:
         "These lines break the scheme’s rules. They are exported; Annotate can remove them:",
         conflicts,
     )
-    say_each("info", "Note:", left_out(desk, [entry.id for entry in entries], format_))
+    notes = st.container()
     suggester = sidebar.suggester(desk)
     stem = entries[0].name.rpartition("/")[2] if scope == "all" else "annotations"
     _download(
@@ -74,6 +74,11 @@ def render(desk: Desk) -> None:
         file_name_for(stem) + format_.suffix,
         all_saved,
     )
+    # Last, since it may read every document.
+    with notes, st.spinner("Checking what this format leaves out"):
+        lost = left_out(desk, [entry.id for entry in entries], format_)
+    with notes:
+        say_each("info", "Note:", lost)
     if format_.setup:
         with st.expander(f"The labelling interface to paste into {format_.title}"):
             st.code(format_.setup(desk.scheme), "xml")
