@@ -159,7 +159,7 @@ def learn(_, scratch):
         controls = {
             "3 Neighbours": ["Random", "Similar length"],
             "4 Draw": [],
-            "5 Prompt": ["fts", "info"],
+            "5 Prompt": ["Features (fts)", "Definitions (info)"],
             "6 Vote": ["After round 2"],
             "7 Score": [],
             "What if": ["Other examples", "The farthest", "Leave each out", "The nearest"],

@@ -193,3 +193,14 @@ def test_step_probabilities_agree_with_listing_every_path():
     log_total, probabilities = Lattice([steps, steps]).weigh(np.tile(scores, 2))
     assert log_total == pytest.approx(2 * math.log(weights.sum()))
     assert probabilities == pytest.approx(np.tile(weights @ taken / weights.sum(), 2))
+
+
+def test_a_few_short_texts_teach_which_sentence_is_never_marked():
+    reviews = [
+        "I wear these boots to work. [Claim|They fit from the first day]. [Claim|The laces soon frayed].",
+        "We ordered four chairs. [Claim|They are easy to clean]. [Claim|One leg was scratched].",
+        "I bought this kettle in March. [Claim|It boils in three minutes]. [Claim|The lid is hard to open].",
+        "The lamp arrived on Tuesday. [Claim|Its light is warm and even]. [Claim|The cable is too short].",
+    ]
+    *learned, new = (annotated(review).as_example() for review in reviews)
+    assert find_spans(new.document.text, Pool(learned), ESSAYS, threading.Event()) == new.document.spans

@@ -26,7 +26,8 @@ class Editor {
     this.help = h("dialog", { class: "help", "aria-label": "Keys" });
     this.spoken = h("div", { class: "spoken", "aria-live": "polite" });
     this.body = h("div", { class: "body" }, h("div", {}, this.essay.element, this.map.element, this.hints), this.panel.element);
-    this.element = h("div", { class: "editor" }, this.toolbar.element, this.body, this.toolbar.alerts, this.help, this.spoken);
+    // It takes the focus of a click. Otherwise the page does, and Streamlit frames it at the next key.
+    this.element = h("div", { class: "editor", tabindex: "-1" }, this.toolbar.element, this.body, this.toolbar.alerts, this.help, this.spoken);
     host.append(this.element);
     // Keys pressed while the next document is still on its way are meant for that document.
     this.held = [];

@@ -31,6 +31,8 @@ export class Tools {
     const incoming = view.components.flatMap((other) => other.relations.filter(({ target }) => target === key).map(({ type }) => ({ type, source: other.key })));
     this.argument.hidden = !component || !(scheme.attributes.length || scheme.relations.length || relations.length || incoming.length);
     for (const { element } of [span, similar, history]) element.hidden = !component;
+    definitions.element.hidden = !scheme.labels.some(({ definition }) => definition);
+    this.more.hidden = !component && definitions.element.hidden;
     refill(definitions.content, scheme, () => scheme.labels.map((each) => this.labelled(each.name, each.definition || "It has no definition.")));
     if (!component) return;
     const inputs = [view.id, key, label, attributes, relations, incoming, view.components.length, scheme];

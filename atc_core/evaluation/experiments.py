@@ -65,7 +65,8 @@ class Experiment:
         """Refuses what could not be scored fairly."""
         if not self.gold:
             raise AtcError(
-                "There is nothing to score: no document has labels that are all imported or chosen blind."
+                "There is nothing to score: no document has labels that are all imported or chosen blind. "
+                "Add labelled documents, or annotate some with Blind ticked."
             )
         ensemble = self.ensemble(settings)
         if ensemble.kind.by_hand:

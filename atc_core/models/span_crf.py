@@ -19,6 +19,8 @@ from atc_core.models.span_text import Paragraph, Run, read_paragraphs
 THRESHOLD = 0.35
 # The standard deviation of the prior on each weight.
 SPREAD = 0.6
+# In a pool of few words, a sentence's place says more than its wording, so those weights may grow more.
+WORDS_LEARNED, PLACE_EMPHASIS = (0, 15_000), (4, 1)
 ITERATIONS = 50
 # About 700 essays. Bounds the time and memory of a fit, however large the pool.
 MOST_WORDS = 250_000
@@ -74,7 +76,9 @@ def fit(documents: Sequence[Document], first_line_is_title: bool) -> bytes:
     table = csr_array((np.ones(len(columns)), columns, row_ends))
     repeated = table.sum(axis=0) > 1
     names = [name for name, kept in zip(column_of, repeated, strict=True) if kept]
-    spreads = SPREAD * np.array([EMPHASIS.get(name.partition(" ")[0], 1.0) for name in names])
+    words = sum(len(paragraph.words) for paragraph, _ in marked)
+    emphasis = EMPHASIS | {"place": float(np.interp(words, WORDS_LEARNED, PLACE_EMPHASIS))}
+    spreads = SPREAD * np.array([emphasis.get(name.partition(" ")[0], 1.0) for name in names])
     weights = _likeliest_weights(table[:, repeated], np.array(chosen), Lattice(graphs), spreads)
     rounded = {name: weight for name, weight in zip(names, weights.round(3).tolist(), strict=True) if weight}
     return zlib.compress(SpanCrf(habits=habits, weights=rounded).model_dump_json().encode())

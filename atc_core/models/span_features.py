@@ -167,7 +167,7 @@ class _Sentence:
             f"lead-in size {_size(end)}",
             f"lead-in size last {_size(end)} {last}",
             f"lead-in signs {signs} {last}",
-            f"lead-in place {self.place} {end == 0}",
+            f"place lead-in {self.place} {end == 0}",
             f"phrase lead-in ends {first} {last}",
             f"phrase lead-in signs {first} {signs} {end == 0}",
             *_bag("phrase word", words),
@@ -214,10 +214,10 @@ class _Sentence:
         grades = [graded.get(word, 1) for word in words]
         later_grade = max((graded.get(word, 0) for word in self.after), default=0)
         return [
-            "unmarked",
-            f"unmarked part {part}",
-            f"unmarked place {self.place}",
-            f"unmarked position {part} {min(self.earlier, 4)} {min(self.later, 4)}",
+            "place unmarked",
+            f"place unmarked part {part}",
+            f"place unmarked near {self.place}",
+            f"place unmarked far {part} {min(self.earlier, 4)} {min(self.later, 4)}",
             f"unmarked size {part} {_size(self.length)}",
             f"unmarked content {_size(len(content))}",
             f"unmarked title {part} {min(3, len(content & self.title))}",

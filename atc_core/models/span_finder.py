@@ -15,7 +15,7 @@ from atc_core.models.span_text import read_paragraphs
 from atc_core.selection.pool import Pool
 
 # Raise this with any change to the words, habits, features or fitting, or stored models will be misread.
-VERSION = 2
+VERSION = 3
 
 
 def find_spans(text: str, pool: Pool, scheme: LabelScheme, cancel: threading.Event) -> tuple[Span, ...]:

@@ -1,6 +1,7 @@
 """The Annotate page."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -65,7 +66,8 @@ def _anew(desk: Desk, delivery: Delivery) -> Scene:
         return None
     # Opened by name, its votes have not been on screen yet.
     unseen = any(each.get("name") == "open" and not each.get("prepared") for each in delivery.commands)
-    prepared = prepare(suggester, place, arriving=arriving, being_read=not unseen)
+    with st.spinner("The model is learning from the pool") if arriving else nullcontext():
+        prepared = prepare(suggester, place, arriving=arriving, being_read=not unseen)
     work, votes, habits = prepared.place.current, prepared.votes, desk.habits()
     _drop_abandoned(prepared)
     if habits.by_doubt:

@@ -43,7 +43,7 @@ def render(desk: Desk) -> None:
 def _report(desk: Desk, report: AuditReport) -> None:
     scope = f"{counted(report.components, 'component')} in {counted(report.documents, 'document')}"
     if not report.suspects:
-        st.success(f"The model agrees with all {scope}.")
+        say("success", f"The model agrees with all {scope}.")
         return
     suspects = report.suspects[:_LISTED]
     st.write(

@@ -43,7 +43,7 @@ def _confirm(suggester: Suggester) -> None:
         with st.spinner("Counting"):
             count, usage = batches.plan_batch(suggester)
         if not count:
-            st.info("Every unfinished document already has votes under these settings.")
+            say("info", "Every unfinished document already has votes under these settings.")
             return
         st.write(
             f"{counted(count, 'document')} without votes. You can annotate meanwhile, stop, and resume later."
@@ -55,7 +55,7 @@ def _confirm(suggester: Suggester) -> None:
                 f"This sends them, with examples, to {model.title}: about {usage.describe(model.price)}.",
             )
         elif suggester.needs_a_click:
-            st.warning("This sends their titles or texts, and the pool’s, to the embedding server.")
+            say("warning", "This sends their titles or texts, and the pool’s, to the embedding server.")
         if st.button("Start", type="primary"):
             batches.start_batch(suggester)
             st.rerun()

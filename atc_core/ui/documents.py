@@ -9,7 +9,7 @@ from atc_core.actions.desk import Desk
 from atc_core.documents.wording import counted
 from atc_core.ui import mailbox, uploads
 from atc_core.ui.shell import open_in_editor
-from atc_core.ui.text import errors_as_messages, say_each
+from atc_core.ui.text import errors_as_messages, say, say_each
 from atc_core.ui.widgets import mirroring
 from atc_core.workspace import listing
 from atc_core.workspace.listing import Entry, Shelf
@@ -68,12 +68,13 @@ def _list(desk: Desk) -> None:
                 width=210,
             )
     if not count:
-        st.info(
+        say(
+            "info",
             "No document matches."
             if search or shelf != "all"
             else "No documents yet. Add some above."
             if desk.is_manager
-            else "No documents yet. Ask a manager to assign some."
+            else "No documents yet. Ask a manager to assign some.",
         )
         return
     with desk.workspace.reading() as db:

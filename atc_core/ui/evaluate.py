@@ -106,7 +106,7 @@ def _confirm_sending(desk: Desk, experiment: Experiment, grid: list[RunSettings]
                 f"This sends them, with examples, to {model.title}: about {usage.describe(model.price)}.",
             )
         if any(map(embeds_remotely, grid)):
-            st.warning("This sends their titles or texts, and the pool’s, to the embedding server.")
+            say("warning", "This sends their titles or texts, and the pool’s, to the embedding server.")
         if st.button("Start", type="primary"):
             evaluating.start_evaluation(desk, experiment, grid)
             st.rerun()
@@ -116,8 +116,10 @@ def _runs(desk: Desk, stored: StoredEvaluations) -> None:
     st.subheader("Runs")
     rows = stored.rows()
     if not rows:
-        st.info(
-            "No runs yet. Only imported and blind labels are scored: a suggestion on screen sways the others."
+        say(
+            "info",
+            "No runs yet. Only imported and blind labels are scored: a suggestion on screen sways the "
+            "others.",
         )
         return
     ids, published = list(rows), tables.published_rows(desk.scheme)

@@ -13,7 +13,7 @@ from atc_core.formats.base import Format
 from atc_core.formats.writing import file_name_for
 from atc_core.ui import mailbox, sidebar
 from atc_core.ui.shell import page
-from atc_core.ui.text import say_each
+from atc_core.ui.text import say, say_each
 from atc_core.workspace import listing, projects
 from atc_core.workspace.listing import Entry, Shelf
 from atc_core.workspace.projects import ADJUDICATED
@@ -41,7 +41,10 @@ def render(desk: Desk) -> None:
     if version == ADJUDICATED:
         state = team.settlement(desk)
         if unsettled := state.disputed + state.waiting:
-            st.warning(f"Left out: {counted(unsettled, 'document')} in dispute or waiting for an annotator.")
+            say(
+                "warning",
+                f"Left out: {counted(unsettled, 'document')} in dispute or waiting for an annotator.",
+            )
     else:
         scopes = [name for name in _SCOPES if name != "pool" or not desk.in_team]
         scope = st.radio("Documents", scopes, format_func=_SCOPES.__getitem__, horizontal=True)
@@ -49,7 +52,7 @@ def render(desk: Desk) -> None:
         entries = listing.entries(db, desk.seat, scope)
         position = projects.get_position(db, desk.seat)
     if not entries:
-        st.info("There are no such documents yet.")
+        say("info", "There are no such documents yet.")
         st.page_link(page("Documents"), label="Add documents", icon=":material/upload:")
         return
     if scope == "all":
@@ -124,6 +127,6 @@ def _count_unreviewed(entries: list[Entry], marks_sources: bool) -> None:
             if marks_sources
             else "written with a person’s imported label, or with none; no suggestion goes into this format"
         )
-        st.warning(f"{counted(unreviewed, 'unreviewed component')} will be {fate}.")
+        say("warning", f"{counted(unreviewed, 'unreviewed component')} will be {fate}.")
     if proposed:
-        st.warning(f"{counted(proposed, 'suggested span')} that nobody has accepted will be left out.")
+        say("warning", f"{counted(proposed, 'suggested span')} that nobody has accepted will be left out.")

@@ -34,18 +34,18 @@ def prepare(tab: str, suggester: Suggester, work: Work, votes: Votes) -> Job | N
 
 def show(tab: str, suggester: Suggester, work: Work, votes: Votes, inspection: Job | None) -> None:
     if tab in TABS and not work.draft.components:
-        st.info("There is nothing to vote on until the text has components.")
+        say("info", "There is nothing to vote on until the text has components.")
     elif tab == "Votes":
         from atc_core.ui.vote_chart import show_vote_chart
 
         show_vote_chart(work, votes, suggester.desk.scheme)
     elif tab in TABS and not inspection:
-        st.info("Choosing examples sends titles or texts, the pool’s too, to the embedding server.")
+        say("info", "Choosing examples sends titles or texts, the pool’s too, to the embedding server.")
         st.button("Choose examples", on_click=lambda: st.session_state.update(preview=work.id))
     elif inspection:
         _say_who_reads_it(suggester)
         if inspection.running:
-            st.info("Choosing examples. The first time, this downloads a small embedding model (90 MB).")
+            say("info", "Choosing examples. The first time, this downloads a small embedding model (90 MB).")
         elif inspection.error:
             say("warning", inspection.error)
             st.button("Try again", on_click=jobs.forget, args=[inspection.key])
@@ -63,8 +63,9 @@ def _say_who_reads_it(suggester: Suggester) -> None:
         )
     elif suggester.kind.reads == "pool":
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.info(
-                "**A preview of what an LLM would get.** This model reads no prompt and no demonstrations."
+            say(
+                "info",
+                "A preview of what an LLM would get. This model reads no prompt and no demonstrations.",
             )
             if st.button(
                 "Switch to few-shot", help="A small learner that does vote from these examples, with no LLM."
@@ -133,8 +134,9 @@ def _tokens(exchange: Exchange) -> str:
 def _demonstrations(inspection: Inspection, suggester: Suggester) -> None:
     result, scheme = inspection.result, suggester.desk.scheme
     if not result.neighbours:
-        st.info(
-            "No examples: this is zero-shot. Raise k in the sidebar, or add labelled documents to the pool."
+        say(
+            "info",
+            "No examples: this is zero-shot. Raise k in the sidebar, or add labelled documents to the pool.",
         )
         return
     measure = SELECTORS[suggester.settings.selector].measure

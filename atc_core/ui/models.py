@@ -109,7 +109,8 @@ def _add_local(desk: Desk) -> None:
             if st.button("Add", key=model["name"]):
                 _add(desk, Choice("model", model["name"]))
     if not hub.llama_cpp_installed():
-        st.info(f"The 4-bit (GGUF) models need one extra, installed once: `{hub.INSTALL_LLAMA_CPP}`")
+        st.write("The 4-bit (GGUF) models need one extra. Install it once, in a terminal:")
+        st.code(hub.INSTALL_LLAMA_CPP, "sh")
     with st.form("local"):
         name = st.text_input(
             "Or any other: a .gguf file, a model’s folder, or its name on Hugging Face",

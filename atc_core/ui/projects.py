@@ -1,5 +1,6 @@
 """The Projects page."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
@@ -45,17 +46,19 @@ def _current(desk: Desk) -> None:
 
 
 def _describe(scheme: LabelScheme) -> None:
+    def either(labels: Sequence[str]) -> str:
+        return " or ".join(map(scheme.display, labels))
+
     rows = [
         (f"{scheme.key(label.name)} {scheme.display(label.name)}", label.definition)
         for label in scheme.labels
     ]
     rows += [
-        (rule.name, f"{' or '.join(rule.values) or 'On or off'}, on {', '.join(rule.on)}")
+        (rule.name, f"{' or '.join(rule.values) or 'On or off'}, on {either(rule.on)}")
         for rule in scheme.attributes
     ]
     rows += [
-        (rule.name, f"From {', '.join(rule.sources)} to {', '.join(rule.targets)}")
-        for rule in scheme.relations
+        (rule.name, f"From {either(rule.sources)} to {either(rule.targets)}") for rule in scheme.relations
     ]
     table(rows)
 

@@ -80,6 +80,9 @@ def show(title: str, render: Callable[[Desk], None]) -> None:
         navigate()
         return
     hand_over_changes()
+    if st.session_state.get("page") != title:
+        # It told of the last upload.
+        st.session_state.pop("report", None)
     st.session_state.page = title
     with errors_as_messages():
         person = sign_in.visitor()

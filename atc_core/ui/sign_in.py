@@ -6,7 +6,7 @@ from atc_core.actions import signing_in
 from atc_core.actions.desk import Desk
 from atc_core.paths import home
 from atc_core.ui.scripts import show_component
-from atc_core.ui.text import errors_as_messages
+from atc_core.ui.text import errors_as_messages, say
 from atc_core.workspace.accounts import Person
 from atc_core.workspace.database import Workspace, open_workspace
 
@@ -63,4 +63,4 @@ def account_menu(desk: Desk) -> None:
                 new = st.text_input("New password", type="password", autocomplete="new-password")
                 if st.form_submit_button("Change the password"):
                     signing_in.change_password(desk, old, new)
-                    st.success("Changed. Your other sign-ins have ended.")
+                    say("success", "Changed. Your other sign-ins have ended.")

@@ -68,7 +68,7 @@ def _agreement(desk: Desk, _: list[Member]) -> None:
     with st.spinner("Comparing the versions"):
         found = agreement(team.finished_versions(desk), desk.scheme)
     if not found.documents:
-        st.info("No document has been finished by two people yet. Assign documents with an overlap.")
+        say("info", "No document has been finished by two people yet. Assign documents with an overlap.")
         return
     st.write(
         f"On {counted(found.documents, 'document')} that two or more have finished, **span F1** is "

@@ -7,6 +7,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from atc_core.actions.desk import Desk
 from atc_core.actions.importing import ImportReport, Purpose, import_documents, likely_purpose, scheme_for
+from atc_core.actions.pooling import pool_size
 from atc_core.actions.projects import create_project
 from atc_core.documents.layout import title_of
 from atc_core.documents.wording import counted, listed
@@ -105,19 +106,21 @@ def _offer(desk: Desk, reading: Reading) -> None:
     if not (texts and for_pool and st.checkbox(follows, value=True)):
         texts, for_pool = reading.documents, []
     components = sum(len(document.components) for document in reading.documents)
-    found = f"Found {counted(len(reading.documents), 'document')} with {counted(components, 'component')}."
+    found = f"Found {counted(len(reading.documents), 'document')}"
     purpose: Purpose = "afresh"
     if components:
         purposes = [purpose for purpose in _PURPOSES if not (for_pool and purpose == "pool")]
         purpose = st.radio(
-            f"{found} What for?",
+            f"{found} with {counted(components, 'component')}. What for?",
             purposes,
             purposes.index(likely_purpose(texts)),
             format_func=lambda purpose: _PURPOSES[purpose][0],
             captions=[_PURPOSES[purpose][1] for purpose in purposes],
         )
+    elif pool_size(desk).total:
+        st.write(f"{found} of plain text. The model will suggest where the components are.")
     else:
-        st.write(f"{found} The model will suggest where the components are.")
+        st.write(f"{found} of plain text. Mark the components of the first, and the model learns from it.")
     add = f"Add {counted(len(reading.documents), 'document')}"
     if st.button(add, type="secondary" if reading.needs_another_scheme else "primary"):
         with st.spinner("Adding"):

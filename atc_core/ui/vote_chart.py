@@ -3,17 +3,17 @@
 from textwrap import shorten
 
 import plotly.graph_objects as go
-import streamlit as st
 
 from atc_core.actions.desk import Work
 from atc_core.actions.suggesting import Votes
 from atc_core.documents.scheme import LabelScheme
 from atc_core.ui.charts import plain, show_chart
+from atc_core.ui.text import say
 
 
 def show_vote_chart(work: Work, votes: Votes, scheme: LabelScheme) -> None:
     if not votes.result or not votes.suggestions:
-        st.info("No votes yet. They appear here as the model’s rounds finish.")
+        say("info", "No votes yet. They appear here as the model’s rounds finish.")
         return
     components = work.draft.shown(votes.suggestions)
     text = work.stored.imported.text

@@ -29,7 +29,7 @@ def test_the_walk_and_a_copied_link(app, page, browser):
             page.get_by_text("Random", exact=True).click()
             expect(page.locator(".atc-grid td").last).to_have_text("–")
         elif heading == "The prompt":
-            page.get_by_text("fts", exact=True).click()
+            page.get_by_text("Features (fts)").click()
             expect(page.locator(".atc-prompt")).to_contain_text("first in its paragraph")
         elif heading == "The vote":
             expect(page.locator(".atc-grid.votes")).to_contain_text("Round 5")

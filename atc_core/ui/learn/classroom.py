@@ -84,8 +84,9 @@ class Classroom:
             st.number_input("Seed", 0, 9999, **link.bind("seed"))
             st.caption("This page’s address holds all of this. Copy it to give others the same view.")
         if link.unknown("model") or link.unknown("essay"):
-            st.warning(
-                "That link names a model or a text that is not here, so this view differs from the sender’s."
+            say(
+                "warning",
+                "That link names a model or a text that is not here, so this view differs from the sender’s.",
             )
 
     @property

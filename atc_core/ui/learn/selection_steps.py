@@ -5,6 +5,7 @@ from html import escape
 import plotly.graph_objects as go
 import streamlit as st
 
+from atc_core.documents.document import Example
 from atc_core.documents.layout import title_of
 from atc_core.prompting.prompts import Prompt, estimate_tokens
 from atc_core.selection.embeddings import Embedder
@@ -14,6 +15,9 @@ from atc_core.ui.charts import BLUE, GREY, ORANGE, plain, show_chart
 from atc_core.ui.learn import pictures
 from atc_core.ui.learn.classroom import MOST_EXAMPLES, MOST_ROUNDS, Classroom
 from atc_core.ui.learn.pictures import clipped, heading
+from atc_core.ui.text import say
+
+_LOADING = "Comparing the texts. The first time, the embedding model has to load."
 
 
 def neighbours(room: Classroom) -> None:
@@ -26,43 +30,44 @@ def neighbours(room: Classroom) -> None:
         f"nearest to our {scheme.noun}. Switch selectors and watch them change.",
     )
     room.choose_selector()
-    with st.spinner("Comparing the texts. The first time, the embedding model has to load."):
+    with st.spinner(_LOADING):
         ranking = walk.ranking()[:MAX_POINTS]
-        # In an order of their own, so that the map stays still when the selector changes.
-        shown = sorted([walk.example, *(found.example for found in ranking)], key=lambda example: example.key)
-        by_title = room.has_embedder and settings.selector != "text"
-        texts = tuple(
-            title_of(e.document.text, scheme.first_line_is_title) if by_title else e.document.text
-            for e in shown
-        )
-        places = dict(
-            zip(
-                (e.key for e in shown),
-                project(texts, Embedder(settings.embedder) if room.has_embedder else None),
-                strict=True,
-            )
-        )
-    nearest, others = ranking[: 2 * settings.k], ranking[2 * settings.k :]
-    figure = go.Figure()
+    left, right = st.columns([5, 4])
+    # The list first, since the map may have to wait for the embedder.
+    with right:
+        rows = [
+            [
+                clipped(f"{n.rank}. {room.title(n.example)}"),
+                f"{n.similarity:.2f}" if selector.measure else "–",
+            ]
+            for n in ranking[: 2 * settings.k]
+        ]
+        pictures.grid([f"Near “{room.title(walk.example)[:34]}…”", "Score"], rows)
+    with left:
+        _map(room, [found.example for found in ranking])
+
+
+def _map(room: Classroom, ranked: list[Example]) -> None:
+    settings, scheme, ours = room.walk.settings, room.corpus.scheme, room.walk.example
+    by_title = room.has_embedder and settings.selector != "text"
+    # In an order of their own, so that the map stays still when the selector changes.
+    shown = sorted([ours, *ranked], key=lambda example: example.key)
+    texts = tuple(
+        title_of(e.document.text, scheme.first_line_is_title) if by_title else e.document.text for e in shown
+    )
+    with st.spinner(_LOADING):
+        points = project(texts, Embedder(settings.embedder) if room.has_embedder else None)
+    places = dict(zip(shown, points, strict=True))
+    figure, kept = go.Figure(), 2 * settings.k
     for name, examples, marker, numbers in (
-        (
-            "The rest of the pool",
-            [found.example for found in others],
-            {"color": GREY, "size": 11, "opacity": 0.6},
-            None,
-        ),
-        (
-            "Neighbours",
-            [found.example for found in nearest],
-            {"color": BLUE, "size": 28, "opacity": 1},
-            [found.rank for found in nearest],
-        ),
-        (f"Our {plain(scheme.noun)}", [walk.example], {"color": ORANGE, "size": 30, "symbol": "star"}, None),
+        ("The rest of the pool", ranked[kept:], {"color": GREY, "size": 11, "opacity": 0.6}, None),
+        ("Neighbours", ranked[:kept], {"color": BLUE, "size": 28, "opacity": 1}, list(range(1, kept + 1))),
+        (f"Our {plain(scheme.noun)}", [ours], {"color": ORANGE, "size": 30, "symbol": "star"}, None),
     ):
         figure.add_scatter(
             name=name,
-            x=[places[example.key][0] for example in examples],
-            y=[places[example.key][1] for example in examples],
+            x=[places[example][0] for example in examples],
+            y=[places[example][1] for example in examples],
             mode="markers+text",
             marker=marker,
             text=numbers,
@@ -70,24 +75,13 @@ def neighbours(room: Classroom) -> None:
             hovertext=[plain(room.title(example)) for example in examples],
             hoverinfo="text",
         )
-    left, right = st.columns([5, 4])
-    with left:
-        show_chart(figure, 370, "map", xaxis_visible=False, yaxis_visible=False, legend_font_size=17)
-        source = (
-            f"embeddings of the {'titles' if by_title else 'texts'}"
-            if room.has_embedder
-            else "word counts, until the embedder is downloaded"
-        )
-        st.caption(f"The map flattens {source}, so its distances are rough.")
-    with right:
-        rows = [
-            [
-                clipped(f"{n.rank}. {room.title(n.example)}"),
-                f"{n.similarity:.2f}" if selector.measure else "–",
-            ]
-            for n in nearest
-        ]
-        pictures.grid([f"Near “{room.title(walk.example)[:34]}…”", "Score"], rows)
+    show_chart(figure, 370, "map", xaxis_visible=False, yaxis_visible=False, legend_font_size=17)
+    source = (
+        f"embeddings of the {'titles' if by_title else 'texts'}"
+        if room.has_embedder
+        else "word counts, until the embedder is downloaded"
+    )
+    st.caption(f"The map flattens {source}, so its distances are rough.")
 
 
 def draw(room: Classroom) -> None:
@@ -111,7 +105,7 @@ def draw(room: Classroom) -> None:
     ]
     pictures.grid(["Neighbour", *(f"Round {round_.number}" for round_ in task.rounds)], rows, "draws")
     if result.remark:
-        st.info(result.remark)
+        say("info", result.remark)
 
 
 def prompt(room: Classroom) -> None:
@@ -131,15 +125,17 @@ def prompt(room: Classroom) -> None:
     )
     rounds = range(1, len(prompts) + 1)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.toggle("info", help="The labels’ definitions and how common each is.", **link.bind("info"))
-        st.toggle("essay", help="The full text, not only the components.", **link.bind("full"))
-        st.toggle("fts", help="Where each component stands, in words.", **link.bind("fts"))
+        st.toggle(
+            "Definitions (info)", help="The labels’ definitions and how common each is.", **link.bind("info")
+        )
+        st.toggle("Full text (essay)", help="The full text, not only the components.", **link.bind("full"))
+        st.toggle("Features (fts)", help="Where each component stands, in words.", **link.bind("fts"))
         st.selectbox(
             "Round",
             rounds,
             format_func="Round {}".format,
             label_visibility="collapsed",
-            width=150,
+            width=130,
             **link.bind("round"),
         )
         st.selectbox(
@@ -147,7 +143,7 @@ def prompt(room: Classroom) -> None:
             [0, *rounds],
             format_func=lambda against: f"Compared with round {against}" if against else "Not compared",
             label_visibility="collapsed",
-            width=260,
+            width=210,
             **link.bind("against"),
         )
     if other:

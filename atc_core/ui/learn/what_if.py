@@ -9,7 +9,7 @@ from atc_core.actions.teaching import corrupted, leaving_each_out
 from atc_core.selection.selectors import SELECTORS
 from atc_core.ui.learn import pictures
 from atc_core.ui.learn.classroom import MOST_EXAMPLES, MOST_ROUNDS, Classroom
-from atc_core.ui.text import say_each
+from atc_core.ui.text import say, say_each
 
 _INSTRUCTIONS_LENGTH = 4000
 
@@ -133,8 +133,10 @@ def _other_instructions(room: Classroom) -> None:
         **room.link.bind("instructions"),
     )
     if not room.has_llm:
-        st.info(
-            "The few-shot learner reads no instructions, so nothing can change. This experiment needs an LLM."
+        say(
+            "info",
+            "The few-shot learner reads no instructions, so nothing can change. This experiment needs an "
+            "LLM.",
         )
         room.offer_llms()
         return
