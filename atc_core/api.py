@@ -13,6 +13,7 @@ from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.ballots import Ballot, Suggestion
 from atc_core.documents.scheme import LabelScheme, load_scheme
 from atc_core.documents.settings import RunSettings as Settings
+from atc_core.documents.validation import validated
 from atc_core.errors import AtcError
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.tables import summary
@@ -133,7 +134,7 @@ def train(
     """Fine-tunes into a new folder, with the options of `atc train`. Its path is then a model's name."""
     from atc_core.training import run
 
-    chosen = TrainingOptions(method=method, **options)
+    chosen = validated(TrainingOptions, options | {"method": method})
     return run.train(predicting.pool_of(pool), _scheme(scheme), chosen, Path(out))
 
 

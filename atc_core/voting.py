@@ -118,8 +118,8 @@ class Ensemble:
         if self.kind.deterministic and len({round_.ranks for round_ in rounds}) == 1 < len(rounds):
             rounds = rounds[:1]
             remark = (
-                "One vote only: every round would get the same examples, so this model "
-                "would only repeat itself."
+                "One vote only: every round would get the same examples, so this model would only repeat "
+                "itself."
             )
         task = Task(document, self.pool.without(document), tuple(rounds))
         return task, _empty_result(task, neighbours, remark)

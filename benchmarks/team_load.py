@@ -76,8 +76,7 @@ def measure(title, home, folder, seconds):
     cuts = quantiles(waits, n=100)
     print(
         f"{title}: {len(sent)} edits, {len(sent ^ stored)} lost or misattributed; saved in {cuts[49]:.2f} s "
-        "(median), "
-        f"{cuts[94]:.2f} s (95%); {sum(wait <= 1 for wait in waits) / len(waits):.1%} within 1 s"
+        f"(median), {cuts[94]:.2f} s (95%); {sum(wait <= 1 for wait in waits) / len(waits):.1%} within 1 s"
     )
 
 

@@ -1,4 +1,7 @@
-"""Checks an installed copy from outside the checkout: `python -m tests.installed PATH/TO/atc`."""
+"""Checks a clean environment that has the package: `python -m tests.installed PATH/TO/VENV/bin`.
+
+It then removes the package, and checks the checkout on the requirements alone.
+"""
 
 import json
 import os
@@ -10,7 +13,9 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driving import (
+    ROOT,
     free_port,
+    go_to,
     launch_chromium,
     press,
     wait_for_port,
@@ -20,20 +25,14 @@ from tests.browser.driving import (
 from tests.making import write_pair
 
 
-def check(atc, folder):
-    environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "ATC_"))
-    }
-    options = {"cwd": folder, "env": environment | {"ATC_HOME": str(folder / "home"), "LC_ALL": "C"}}
-    text, _ = write_pair(folder)
-    subprocess.run([atc, "predict", text, "--format", "jsonl", "--out", "out.jsonl"], check=True, **options)
-    assert [
-        sum(c["votes"].values()) for c in json.loads((folder / "out.jsonl").read_text())["components"]
-    ] == [5] * 4
+def check(atc, app, working_folder, scratch):
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "ATC_"))}
+    options = {"cwd": working_folder, "env": kept | {"ATC_HOME": str(scratch / "home"), "LC_ALL": "C"}}
+    text, out = write_pair(scratch)[0], scratch / "out.jsonl"
+    subprocess.run([*atc, "predict", text, "--format", "jsonl", "--out", out], check=True, **options)
+    assert [sum(c["votes"].values()) for c in json.loads(out.read_text())["components"]] == [5] * 4
     port = free_port()
-    server = subprocess.Popen(
-        [atc, "app", "--server.port", str(port), "--server.headless", "true"], **options
-    )
+    server = subprocess.Popen([*app, "--server.port", str(port), "--server.headless", "true"], **options)
     try:
         wait_for_port(port, server)
         with sync_playwright() as playwright:
@@ -43,11 +42,19 @@ def check(atc, folder):
             wait_for_votes(page)
             press(page, "3")
             wait_until_saved(page)
+            go_to(page, "Evaluate")
+            page.get_by_role("button", name="Run 1 evaluation").click()
+            page.get_by_text("The run in full").wait_for(timeout=60_000)
     finally:
         server.kill()
-    print("The installed copy labels an essay and serves the editor.")
+    print(f"`{app[0].name} {app[1]}` serves the editor, and the command line labels an essay.")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        check(Path(sys.argv[1]).absolute(), Path(scratch))
+    programs = Path(sys.argv[1]).absolute()
+    atc, python, streamlit = (programs / name for name in ("atc", "python", "streamlit"))
+    with tempfile.TemporaryDirectory() as folder:
+        check([atc], [atc, "app"], folder, Path(folder))
+    subprocess.run([python, "-m", "pip", "uninstall", "--quiet", "--yes", "atc-assist"], check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        check([python, "-m", "atc_core"], [streamlit, "run", "app.py"], ROOT, Path(folder))

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from atc_core import api
 from tests.making import BENCH_LINKS, BENCHES, POOL, PRACTICE, brat_pair, write_pair, zipped
 
 QUICK = ["--model", "few-shot", "--selector", "random"]
@@ -115,3 +116,9 @@ def test_a_wrong_option_gets_a_message(atc, options, named):
     status, _, errors = atc("evaluate", PRACTICE, *options)
     assert status == 1
     assert named in errors
+
+
+def test_a_wrong_training_option_is_an_error_for_the_user_in_python_too(atc, tmp_path):
+    assert "epochs:" in atc("train", "--pool", POOL, "--out", tmp_path / "m", "--epochs", 0)[2]
+    with pytest.raises(api.AtcError, match="epochs:"):
+        api.train(api.samples(), tmp_path / "m", epochs=0)

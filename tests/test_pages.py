@@ -1,9 +1,14 @@
 """Every page file, run on its own as after a deep link, with no browser."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from atc_core.actions import team
+from atc_core.actions import jobs, projects, team
+from atc_core.actions.training import Training
 from atc_core.paths import APP_FOLDER
 from atc_core.ui.shell import PAGES
 from tests.making import join
@@ -37,3 +42,27 @@ def test_a_page_shows_only_to_its_roles(title, home, cheap_hashes):
     assert outcome(title, manager.person.token) == "shown"
     team.welcome_guests(manager, True)
     assert outcome(title) == ("shown" if title == "Learn" else "sign in")
+
+
+def test_a_training_s_outcome_shows_only_in_its_own_project(desk):
+    def buttons():
+        app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60)
+        return [button.label for button in app.run().switch_page("pages/train.py").run().button]
+
+    desk.save_settings(QUICK)
+    jobs.start(("train", desk.workspace), lambda _: Training(desk.project.id, folder=Path("m"))).done.wait()
+    assert "Annotate with it" in buttons()
+    projects.create_project(desk, "Other", desk.scheme).save_settings(QUICK)
+    assert buttons() == ["Start training"]
+
+
+def test_the_first_page_loads_no_heavy_library(home):
+    script = f"""
+import sys
+from streamlit.testing.v1 import AppTest
+assert not AppTest.from_file({str(APP_FOLDER / "app.py")!r}, default_timeout=60).run().exception
+print(*sys.modules)
+"""
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert "atc_core.models.builtin" in (modules := set(loaded.stdout.split()))
+    assert not modules & {"pandas", "sklearn", "scipy", "torch", "openai"}

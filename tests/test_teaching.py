@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from atc_core import api as atc
-from atc_core.actions.curves import Study
+from atc_core.actions.curves import Curves, Point, Study
 from atc_core.actions.teaching import Walk, corrupted, leaving_each_out, sample_corpus
 from atc_core.paths import APP_FOLDER
 from atc_core.prompting.prompts import estimate_tokens
@@ -100,3 +100,9 @@ def test_the_lessons_answers_are_what_the_product_gives():
         f"{points['k', 1].mean:.2f} at k = 1 and {points['k', 5].mean:.2f} at k = 5",
     ]
     assert [answer for answer in answers if answer not in lesson] == []
+
+
+def test_curves_that_were_stopped_give_no_verdict():
+    points = {("k", 1): Point((0.5, 0.5)), ("k", 5): Point((0.9, 0.9))}
+    assert Curves(2, 2, points).verdict("k") == "5 beats 1 by 0.40."
+    assert Curves(1, 2, points).verdict("k") == ""

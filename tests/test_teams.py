@@ -339,6 +339,19 @@ def test_a_backup_made_while_people_write_exports_the_same(people, atc, tmp_path
     assert "in use" in atc("backup", "--out", tmp_path / "copy")[2]
 
 
+def test_a_restored_backup_finds_the_models_that_were_trained_in_it(desk, home, atc, tmp_path):
+    (trained := home / "models" / "mine").mkdir(parents=True)
+    for folder in (trained, tmp_path / "elsewhere" / "mine"):
+        model_shelf.add(desk, Choice("model", str(folder)))
+    desk.save_settings(RunSettings(model=str(trained)))
+    atc("backup", "--out", tmp_path / "copy")
+    trained.rmdir()
+    restored, copied = projects.open_desk(tmp_path / "copy"), str(tmp_path / "copy" / "models" / "mine")
+    assert restored.settings().model == copied
+    model_shelf.remove(restored, Choice("model", copied))
+    assert model_shelf.added(restored) == [Choice("model", str(tmp_path / "elsewhere" / "mine"))]
+
+
 def test_accounts_on_the_command_line(atc, desk):
     password = atc("account", "add", "Zoë")[1].strip()
     assert signing_in.sign_in(desk.workspace, "zoe\u0308", password)

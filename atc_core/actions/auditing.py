@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from atc_core.actions import jobs
 from atc_core.actions.blindness import mark_seen
-from atc_core.actions.desk import Desk, Work
+from atc_core.actions.desk import Desk
 from atc_core.actions.jobs import Job, Share
 from atc_core.documents.annotations import Component
 from atc_core.documents.ballots import Suggestion
+from atc_core.documents.draft import Draft
 from atc_core.evaluation.audit import audit
 from atc_core.workspace import listing
 
@@ -67,11 +68,18 @@ def start_audit(desk: Desk) -> Job:
 def reviewed_labels(desk: Desk, suspects: list[Suspect]) -> list[str]:
     """What the annotator has since made of each: a label, “deleted”, or nothing yet."""
     with desk.workspace.reading() as db:
-        works = {work.id: work for work in desk.load(db, list({suspect.document_id for suspect in suspects}))}
-    return [_review(works.get(suspect.document_id), suspect.component.id) for suspect in suspects]
+        revisions = {entry.id: entry.revision for entry in listing.entries(db, desk.seat, "all")}
+        edited = {suspect.document_id for suspect in suspects if revisions.get(suspect.document_id)}
+        drafts = {work.id: work.draft for work in desk.load(db, list(edited))}
+    return [
+        _review(drafts.get(suspect.document_id), suspect.component.id)
+        if suspect.document_id in revisions
+        else "deleted"
+        for suspect in suspects
+    ]
 
 
-def _review(work: Work | None, key: str) -> str:
-    if not work or key not in work.draft.components:
+def _review(edited: Draft | None, key: str) -> str:
+    if edited and key not in edited.components:
         return "deleted"
-    return work.draft.components[key].label or "" if key in work.draft.decided else ""
+    return edited.components[key].label or "" if edited and key in edited.decided else ""

@@ -45,6 +45,20 @@ class Curves:
     total: int = 0
     points: dict[tuple[Axis, int | str], Point] = field(default_factory=dict)
 
+    def along(self, axis: Axis) -> dict[int | str, Point]:
+        return {value: point for (its_axis, value), point in self.points.items() if its_axis == axis}
+
+    def verdict(self, axis: Axis) -> str:
+        """None is given early, since a point that lacks some of its seeds has too narrow an interval."""
+        points = self.along(axis)
+        if self.done < self.total or len(points) < 2:
+            return ""
+        ranked = sorted(points, key=lambda value: points[value].mean)
+        worst, best = points[ranked[0]], points[ranked[-1]]
+        if best.mean - best.margin <= worst.mean + worst.margin:
+            return "No clear effect: the intervals overlap."
+        return f"{str(ranked[-1]).capitalize()} beats {ranked[0]} by {best.mean - worst.mean:.2f}."
+
 
 @dataclass(frozen=True)
 class Study:

@@ -151,7 +151,8 @@ class Desk:
 
     def settings(self) -> RunSettings:
         with self.workspace.reading() as db:
-            return projects.get_settings(db, self.seat)
+            stored = projects.get_settings(db, self.seat)
+        return stored.model_copy(update={"model": self.workspace.relocated(stored.model)})
 
     def save_settings(self, settings: RunSettings) -> None:
         """Whether its model may be used is checked whenever it is about to be."""

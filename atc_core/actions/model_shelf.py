@@ -22,6 +22,7 @@ from atc_core.models import MODELS, kind_of
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble
 from atc_core.workspace.database import get_fact, set_fact
+from atc_core.workspace.rows import Database
 
 Role = Literal["model", "embedder"]
 
@@ -89,7 +90,12 @@ def host_of(server: str) -> str:
 
 def added(desk: Desk) -> list[Choice]:
     with desk.workspace.reading() as db:
-        return _CHOICES.validate_python(get_fact(db, "models") or [])
+        return _added(db, desk)
+
+
+def _added(db: Database, desk: Desk) -> list[Choice]:
+    stored = _CHOICES.validate_python(get_fact(db, "models") or [])
+    return [replace(choice, name=desk.workspace.relocated(choice.name)) for choice in stored]
 
 
 def choices(desk: Desk, role: Role) -> list[Choice]:
@@ -153,9 +159,7 @@ def remove(desk: Desk, choice: Choice) -> None:
 
 def _replace(desk: Desk, old: Choice, new: list[Choice]) -> None:
     with desk.workspace.writing() as db:
-        others = [
-            c for c in _CHOICES.validate_python(get_fact(db, "models") or []) if c.identity != old.identity
-        ]
+        others = [choice for choice in _added(db, desk) if choice.identity != old.identity]
         set_fact(db, "models", _CHOICES.dump_python(others + new))
 
 

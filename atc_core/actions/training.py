@@ -13,11 +13,13 @@ from atc_core.errors import AtcError
 from atc_core.formats.writing import file_name_for
 from atc_core.models.record import TrainingOptions
 from atc_core.training import with_defaults
+from atc_core.workspace.database import MODELS_FOLDER
 from atc_core.workspace.leases import lease
 
 
 @dataclass
 class Training:
+    project_id: int
     steps: int = 0
     losses: list[float] = field(default_factory=list)
     first_step_at: float = 0
@@ -45,17 +47,14 @@ def start_training(desk: Desk, name: str, options: TrainingOptions) -> Job:
     desk.require("manager")
     if not name.strip():
         raise AtcError("Give the model a name.")
-    folder = (
-        desk.workspace.folder
-        / "models"
-        / file_name_for(name.strip().replace("/", "_").replace("\\", "_")).lstrip(".")
-    )
+    file_name = file_name_for(name.strip().replace("/", "_").replace("\\", "_")).lstrip(".")
+    folder = desk.workspace.folder / MODELS_FOLDER / file_name
     options = with_defaults(options)
 
     def run(job: Job) -> Training:
+        job.report(training := Training(desk.project.id))
         from atc_core.training.run import train
 
-        job.report(training := Training())
         with lease(desk.workspace, "train", job.cancel):
             training.folder = train(
                 current_pool(desk).pool, desk.scheme, options, folder, job.cancel, training.note

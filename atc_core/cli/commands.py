@@ -46,7 +46,7 @@ def predict(
     console = Console(scheme)
     write = console.writer(format_name, out, overwrite)
     ensemble = make_ensemble(console, pool, model_options)
-    documents = find_missing_spans(console, console.read(inputs), ensemble)
+    documents = find_missing_spans(console.read(inputs), ensemble)
     predictions = run_model(console, documents, ensemble, price)
     write([prediction.labelled for prediction in predictions if not prediction.failure])
     console.finish()

@@ -1,9 +1,8 @@
 """Reading and writing for a command: notices go to standard error, and any failure to the exit status."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import typer
 
@@ -16,8 +15,6 @@ from atc_core.formats import READERS
 from atc_core.formats.base import Reading
 from atc_core.formats.reading import read_paths
 from atc_core.formats.writing import format_named, losses, write_to
-
-Item = TypeVar("Item")
 
 
 class Console:
@@ -32,14 +29,6 @@ class Console:
     def fail(self, message: str) -> None:
         self._failed = True
         self.notice(message)
-
-    def track(self, items: Iterable[Item], total: int, description: str) -> Iterable[Item]:
-        if not sys.stderr.isatty():
-            return items
-        import rich.console
-        import rich.progress
-
-        return rich.progress.track(items, description, total, console=rich.console.Console(stderr=True))
 
     def read(self, inputs: Sequence[Path]) -> list[AnnotatedText]:
         return self._read(inputs).documents

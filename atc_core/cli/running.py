@@ -1,17 +1,14 @@
 """Running a model from the command line."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-
-import rich.console
-import rich.progress
 
 from atc_core.actions.estimating import estimate
 from atc_core.actions.predicting import Prediction, pool_of, predict, with_spans
 from atc_core.actions.samples import sample_examples
 from atc_core.cli.console import Console
+from atc_core.cli.progress import progress_bar, track
 from atc_core.clients import hub
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.ballots import Price, Usage
@@ -61,21 +58,9 @@ def fetch_model(console: Console, settings: RunSettings) -> None:
             hub.download(settings.model, advance, threading.Event())
 
 
-@contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function to call with how much is done, and the total."""
-    terminal = rich.console.Console(stderr=True)
-    with rich.progress.Progress(console=terminal, transient=True, disable=not terminal.is_terminal) as bar:
-        task = bar.add_task(description, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
-
-
-def find_missing_spans(
-    console: Console, documents: Sequence[AnnotatedText], ensemble: Ensemble
-) -> list[AnnotatedText]:
+def find_missing_spans(documents: Sequence[AnnotatedText], ensemble: Ensemble) -> list[AnnotatedText]:
     return [
-        with_spans(annotated, ensemble)
-        for annotated in console.track(documents, len(documents), "Finding spans")
+        with_spans(annotated, ensemble) for annotated in track(documents, len(documents), "Finding spans")
     ]
 
 
@@ -96,7 +81,7 @@ def run_model(
             "labels."
         )
     predictions = []
-    for prediction in console.track(predict(documents, ensemble), len(documents), "Labelling"):
+    for prediction in track(predict(documents, ensemble), len(documents), "Labelling"):
         predictions.append(prediction)
         if prediction.failure:
             console.fail(prediction.failure)

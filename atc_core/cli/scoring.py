@@ -8,7 +8,8 @@ from pydantic import ValidationError
 
 from atc_core.actions.evaluating import remote_usage
 from atc_core.cli.console import Console
-from atc_core.cli.running import fetch_model, progress_bar
+from atc_core.cli.progress import progress_bar
+from atc_core.cli.running import fetch_model
 from atc_core.documents.ballots import Price, Usage
 from atc_core.documents.settings import RunSettings
 from atc_core.documents.wording import counted
@@ -16,6 +17,7 @@ from atc_core.errors import AtcError
 from atc_core.evaluation import grids, tables
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.records import Evaluation
+from atc_core.formats.writing import write_files
 
 
 def read_run(path: Path) -> Evaluation:
@@ -125,7 +127,5 @@ def as_table(evaluations: Sequence[Evaluation], beside_published: bool) -> str:
 
 def write_table(path: Path, evaluations: Sequence[Evaluation]) -> None:
     rows = _rows(evaluations, beside_published=True)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(
-        tables.as_csv(rows) if path.suffix.lower() == ".csv" else tables.as_markdown(rows).encode()
-    )
+    content = tables.as_csv(rows) if path.suffix.lower() == ".csv" else tables.as_markdown(rows).encode()
+    write_files({path: content}, overwrite=True)

@@ -84,6 +84,8 @@ def list_all() -> None:
 
 def backup(out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder.")]) -> None:
     """Copy the workspace while people annotate. To restore, point ATC_HOME at the copy."""
+    from atc_core.workspace.database import MODELS_FOLDER
+
     if not home().is_dir():
         raise AtcError(f"There is no workspace in {home()}. Set ATC_HOME to its folder.")
     if out.exists() and (out.is_file() or any(out.iterdir())):
@@ -91,7 +93,7 @@ def backup(out: Annotated[Path, Option(metavar="DIR", help="A new or empty folde
     workspace = _workspace()
     out.mkdir(parents=True, exist_ok=True)
     workspace.copy_to(out)
-    for name in ("prompts", "models"):
+    for name in ("prompts", MODELS_FOLDER):
         if (home() / name).is_dir():
             shutil.copytree(home() / name, out / name, ignore=shutil.ignore_patterns(".*"))
     print(f"Copied the workspace to {out}.", file=sys.stderr)

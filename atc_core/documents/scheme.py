@@ -7,10 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from atc_core.documents.annotation_conf import parse_annotation_conf
 from atc_core.documents.document import one_line
+from atc_core.documents.validation import validated
 from atc_core.errors import AtcError
 from atc_core.paths import ASSETS
 
@@ -23,13 +24,6 @@ Name = Annotated[str, Field(pattern=r"^\S+$")]
 def spelling_key(label: str) -> str:
     """Equal for `MajorClaim`, `major_claim` and `Major Claim`."""
     return re.sub(r"[\s_-]+", "", label).casefold()
-
-
-def describe_invalid(error: ValidationError) -> str:
-    first = error.errors()[0]
-    where = ".".join(str(part) for part in first["loc"])
-    problem = first["msg"].removeprefix("Value error, ")
-    return f"{where}: {problem}" if where else problem
 
 
 class _Frozen(BaseModel):
@@ -135,10 +129,7 @@ def shipped_schemes() -> list[str]:
 def _validated(fields: dict[str, Any], what: str) -> LabelScheme:
     if not fields.get("labels"):
         raise AtcError(f"{what} names no label.")
-    try:
-        return LabelScheme.model_validate(fields)
-    except ValidationError as error:
-        raise AtcError(f"{what} is not a valid scheme: {describe_invalid(error)}.") from error
+    return validated(LabelScheme, fields, f"{what} is not a valid scheme: ")
 
 
 def parse_scheme(source: bytes, file_name: str) -> LabelScheme:

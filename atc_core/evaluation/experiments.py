@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
 from time import perf_counter
 
+from atc_core import __version__
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.ballots import Usage
 from atc_core.documents.document import Document, Example, Range
@@ -84,7 +84,7 @@ class Experiment:
             test_set=tuple((example.name, example.key) for example in self.gold),
             pool=tuple((example.name, example.key) for example in self.pool.examples),
             sources=_sources(settings),
-            version=version("atc-assist"),
+            version=__version__,
         )
 
     def run(

@@ -5,11 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Protocol
 
-from pydantic import ValidationError
-
 from atc_core.documents.presets import presets
-from atc_core.documents.scheme import describe_invalid
 from atc_core.documents.settings import RunSettings
+from atc_core.documents.validation import validated
 from atc_core.errors import AtcError
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.records import Evaluation
@@ -30,12 +28,7 @@ def varied(base: RunSettings, values: Mapping[str, Sequence[object]]) -> list[Ru
     for combination in product(*values.values()):
         if len(grid) == MAX_RUNS:
             raise AtcError(f"That grid has more than {MAX_RUNS} runs. Vary fewer settings at once.")
-        try:
-            grid.append(
-                RunSettings.model_validate(base.model_dump() | dict(zip(values, combination, strict=True)))
-            )
-        except ValidationError as error:
-            raise AtcError(f"{describe_invalid(error)}.") from error
+        grid.append(validated(RunSettings, base.model_dump() | dict(zip(values, combination, strict=True))))
     return grid
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import from_json, to_json
 
-from atc_core.documents.scheme import describe_invalid
+from atc_core.documents.validation import describe_invalid
 from atc_core.errors import AtcError
 from atc_core.formats import limits
 from atc_core.formats.base import NoDocuments, Reading

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import zipfile
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -91,7 +91,7 @@ def write_to(
     scheme: LabelScheme,
     overwrite: bool = False,
 ) -> Path:
-    """Writes nothing if that would change an existing file, unless asked to. Returns where it wrote."""
+    """Returns where it wrote."""
     if format_.suffix == ".zip" and (out.suffix.lower() != ".zip" or out.is_dir()):
         output = _render(documents, format_, scheme)
         assert isinstance(output, dict)
@@ -100,9 +100,15 @@ def write_to(
     else:
         out = out / f"annotations{format_.suffix}" if out.is_dir() else out
         files = {out: as_one_file(documents, format_, scheme)}
+    write_files(files, overwrite)
+    return out
+
+
+def write_files(files: Mapping[Path, bytes], overwrite: bool) -> None:
+    """Writes none if that would change an existing file, unless asked to."""
     changed = [path for path, content in files.items() if path.is_file() and path.read_bytes() != content]
     # An empty output file is a placeholder; an empty .ann is somebody's document.
-    if not overwrite and (in_the_way := [path for path in changed if path != out or path.stat().st_size]):
+    if not overwrite and (in_the_way := [path for path in changed if len(files) > 1 or path.stat().st_size]):
         others = f" and {len(in_the_way) - 1} more" if len(in_the_way) > 1 else ""
         raise AtcError(
             f"This would replace {in_the_way[0]}{others}. Choose another --out, or add --overwrite."
@@ -113,7 +119,6 @@ def write_to(
             path.write_bytes(content)
     for path in changed:
         _replace(path.resolve(), files[path])
-    return out
 
 
 def _replace(path: Path, content: bytes) -> None:

@@ -6,6 +6,8 @@ import threading
 import time
 from contextlib import suppress
 
+from atc_core.documents.document import one_line
+
 
 def stay_in_background() -> None:
     # Ctrl-C reaches the workers too, and each would print a traceback.
@@ -30,3 +32,14 @@ def serve_only(parent: int) -> None:
     # Windows does not tell a process that its parent has gone.
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
+
+
+def work_in_silence() -> None:
+    """For a process that runs torch or llama.cpp, which print past Python's streams."""
+    stay_in_background()
+    for stream in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+
+
+def library_said(error: Exception) -> str:
+    return f"The library said: “{one_line(str(error))[:200] or type(error).__name__}”"

@@ -84,7 +84,7 @@ def which_k_fits(
     room = context - count_tokens(bare.text) - REPLY_TOKENS_PER_COMPONENT * len(bare.asks)
     drawn = len(prompts[0].demonstrations)
     if not drawn or (context and room < 0):
-        return f"{problem} Even k = 0 does not fit: switch “essay” off, shorten the text, or {longer}."
+        return f"{problem} Even k = 0 does not fit: leave out the full text, shorten the text, or {longer}."
     if not context:
         return f"{problem} Try k = {drawn // 2}, or {longer}."
     longest = max(map(count_tokens, {shown for prompt in prompts for shown in prompt.demonstrations}))

@@ -12,6 +12,7 @@ from atc_core.documents.document import Document
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
 from atc_core.errors import AtcError
+from atc_core.models.background import library_said
 from atc_core.models.base import Model, Task
 from atc_core.models.hf import HuggingFace
 from atc_core.models.record import check_files, from_another_version, read_record
@@ -90,4 +91,4 @@ def _open(folder: Path, stamp: object) -> Classifier | None:
     except AtcError:
         raise
     except Exception as error:  # torch, transformers and safetensors share no base class.
-        raise AtcError(f"Cannot open the trained model {folder}. The library said: “{error}”") from error
+        raise AtcError(f"Cannot open the trained model {folder}. {library_said(error)}") from error

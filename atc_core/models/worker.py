@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from typing import Any, TypeVar, cast
 
 from atc_core.errors import AtcError, Cancelled
-from atc_core.models.background import stay_in_background
+from atc_core.models.background import library_said, work_in_silence
 from atc_core.models.decoder import Decoder, Engine
 
 _CANCEL_CHECK_SECONDS = 0.05
@@ -113,10 +113,7 @@ def _close_current() -> None:
 
 
 def _serve(line: Connection, source: Source) -> None:
-    stay_in_background()
-    # Native libraries print past Python's streams.
-    for stream in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    work_in_silence()
     calls: SimpleQueue[tuple[Callable[..., object], Any]] = SimpleQueue()
     stop = threading.Event()
 
@@ -146,8 +143,7 @@ def _serve(line: Connection, source: Source) -> None:
 
 
 def _explained(error: Exception, path: Path) -> AtcError:
-    said = " ".join(str(error).split())[:200] or type(error).__name__
     return AtcError(
         f"Cannot run the model {path}. It may be damaged, too large for the free memory, or of a kind that "
-        f"is not supported. Download it again, or choose another. The library said: “{said}”"
+        f"is not supported. Download it again, or choose another. {library_said(error)}"
     )

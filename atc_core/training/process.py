@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from atc_core.errors import AtcError, Cancelled
-from atc_core.models.background import stay_in_background
+from atc_core.models.background import library_said, work_in_silence
 from atc_core.training.lesson import Lesson
 
 _CANCEL_CHECK_SECONDS = 0.05
@@ -57,10 +57,7 @@ def _next_news(line: Connection, cancel: threading.Event) -> tuple[int, int, flo
 
 
 def _serve(line: Connection, work: Work, lesson: Lesson, draft: Path) -> None:
-    stay_in_background()
-    # Native libraries print past Python's streams.
-    for stream in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    work_in_silence()
 
     def end_with_parent() -> None:
         # The line closes when the parent dies, however it dies.
@@ -86,8 +83,7 @@ def _serve(line: Connection, work: Work, lesson: Lesson, draft: Path) -> None:
 
 
 def _explained(error: Exception, lesson: Lesson) -> AtcError:
-    said = " ".join(str(error).split())[:200] or type(error).__name__
     return AtcError(
         f"Cannot train {lesson.options.base} by the method {lesson.options.method}. It may be of a kind that "
-        f"does not suit the method, or too large for the free memory or disk. The library said: “{said}”"
+        f"does not suit the method, or too large for the free memory or disk. {library_said(error)}"
     )

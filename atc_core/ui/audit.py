@@ -19,8 +19,7 @@ def render(desk: Desk) -> None:
     st.title("Audit")
     st.write(
         "Finds imported labels that may be wrong. The built-in model learns from this project’s other "
-        "labelled "
-        "documents, and lists the components where it disagrees, the surest first."
+        "labelled documents, and lists the components where it disagrees, the surest first."
     )
     job = auditing.find_audit(desk)
     if job and job.running:
@@ -48,8 +47,7 @@ def _report(desk: Desk, report: AuditReport) -> None:
     suspects = report.suspects[:_LISTED]
     st.write(
         f"The model disagrees on **{len(report.suspects):,}** of {scope}. It errs too, so read each in its "
-        "text: "
-        "tick a row at its left edge to open "
+        "text: tick a row at its left edge to open "
         f"it.{f' The first {_LISTED} are listed.' * (len(report.suspects) > _LISTED)}"
     )
     rows = [

@@ -26,8 +26,8 @@ def controls(suggester: Suggester) -> None:
 def _outcome(job: Job, suggester: Suggester) -> None:
     progress: Progress = job.value or Progress(0)
     text = (
-        f"{job.error} {progress.done - len(progress.failures):,} of "
-        f"{counted(progress.total, 'document')} got votes."
+        f"{job.error} {progress.done - len(progress.failures):,} of {counted(progress.total, 'document')} "
+        "got votes."
     )
     if suggester.kind.remote:
         price = model_shelf.chosen(suggester.desk, suggester.settings, "model").price

@@ -36,8 +36,8 @@ def render(desk: Desk) -> None:
     if work.documents:
         st.progress(
             work.finished / work.documents,
-            f"{work.finished:,} of {counted(work.documents, 'document')} finished · "
-            f"{work.decided:,} of {counted(work.components, 'component')} decided",
+            f"{work.finished:,} of {counted(work.documents, 'document')} finished · {work.decided:,} of "
+            f"{counted(work.components, 'component')} decided",
         )
     _list(desk)
     if desk.is_manager:
@@ -149,7 +149,6 @@ def _pool(desk: Desk) -> None:
             **mirroring("samples", bool(size.samples), partial(pooling.use_samples, desk)),
         )
         st.caption(
-            "The samples are model-written and model-labelled. Unless you use this "
-            "switch, they leave the pool "
-            f"once it has {pooling.ENOUGH_OF_ONES_OWN} documents of your own."
+            "The samples are model-written and model-labelled. Unless you use this switch, they leave the "
+            f"pool once it has {pooling.ENOUGH_OF_ONES_OWN} documents of your own."
         )

@@ -1,6 +1,7 @@
 """The Evaluate page: choosing what to run, and the table of runs."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import streamlit as st
 
@@ -17,6 +18,7 @@ from atc_core.models import kind_of
 from atc_core.selection.selectors import SELECTORS, embeds_remotely
 from atc_core.ui import mailbox, sidebar
 from atc_core.ui.api_keys import typed_keys
+from atc_core.ui.run_details import Details, show_run
 from atc_core.ui.text import errors_as_messages, say
 from atc_core.ui.watching import documents_done, watch
 from atc_core.workspace.evaluations import StoredEvaluations
@@ -140,13 +142,19 @@ def _runs(desk: Desk, stored: StoredEvaluations) -> None:
     if published:
         with st.expander("Published figures. They compare only with a run on the same test set."):
             st.dataframe(published)
-    runs = [run for run in map(stored.load, sorted(ticked)[:2] or ids[:1]) if run]
+    with st.spinner("Reading the run"):
+        runs = [run for id_ in sorted(ticked)[:2] or ids[:1] if (run := _details(stored, id_))]
     if len(runs) == 2:
-        _comparison(*runs)
+        _comparison(runs[0].run, runs[1].run)
     elif runs:
-        from atc_core.ui.run_details import show_run
-
         show_run(runs[0])
+
+
+@lru_cache(maxsize=2)
+def _details(stored: StoredEvaluations, evaluation_id: int) -> Details | None:
+    """A run never changes, and a large one takes seconds to read and to resample."""
+    run = stored.load(evaluation_id)
+    return Details(run) if run else None
 
 
 def _comparison(earlier: Evaluation, later: Evaluation) -> None:

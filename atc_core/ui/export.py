@@ -52,8 +52,12 @@ def render(desk: Desk) -> None:
         entries = listing.entries(db, desk.seat, scope)
         position = projects.get_position(db, desk.seat)
     if not entries:
-        say("info", "There are no such documents yet.")
-        st.page_link(page("Documents"), label="Add documents", icon=":material/upload:")
+        if scope == "finished":
+            say("info", "No document is finished yet.")
+            st.page_link(page("Annotate"), label="Go on annotating", icon=":material/arrow_forward:")
+        else:
+            say("info", "There are no such documents yet.")
+            st.page_link(page("Documents"), label="Add documents", icon=":material/upload:")
         return
     if scope == "all":
         by_id = {entry.id: entry for entry in entries}

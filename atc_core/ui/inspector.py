@@ -58,8 +58,8 @@ def show(tab: str, suggester: Suggester, work: Work, votes: Votes, inspection: J
 def _say_who_reads_it(suggester: Suggester) -> None:
     if suggester.kind.reads == "demonstrations":
         st.caption(
-            "The few-shot learner is fitted on these examples. It reads no prompt: that "
-            "is what an LLM would get."
+            "The few-shot learner is fitted on these examples. It reads no prompt: that is what an LLM "
+            "would get."
         )
     elif suggester.kind.reads == "pool":
         with st.container(horizontal=True, vertical_alignment="center"):

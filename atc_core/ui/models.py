@@ -21,9 +21,9 @@ from atc_core.ui.widgets import mirroring
 
 _ROLES: dict[Role, str] = {"model": "Labelling", "embedder": "Finding similar examples (embeddings)"}
 _ADDRESSES = (
-    "Ollama: `http://localhost:11434/v1` · LM Studio: `http://localhost:1234/v1` · "
-    "llama.cpp: `http://localhost:8080/v1` · vLLM: `http://HOST:8000/v1` · "
-    "Azure: `https://NAME.openai.azure.com/openai/v1`"
+    "Ollama: `http://localhost:11434/v1` · LM Studio: `http://localhost:1234/v1` · llama.cpp: "
+    "`http://localhost:8080/v1` · vLLM: `http://HOST:8000/v1` · Azure: "
+    "`https://NAME.openai.azure.com/openai/v1`"
 )
 
 

@@ -131,7 +131,8 @@ def _activity(suggester: Suggester, work: Work, job: Job) -> str:
     if suggester.kind.reads == "pool" or not work.draft.components:
         return "Learning from the pool. You can start labelling meanwhile."
     if job.value:
-        return f"The model is voting: {len(job.value.ballots)} of {len(job.value.rounds)} rounds are in."
+        done, rounds = len(job.value.ballots), len(job.value.rounds)
+        return f"The model is voting: {done} of {counted(rounds, 'round')} done."
     return "Choosing examples. The first time, this may download a small embedding model."
 
 
@@ -141,8 +142,8 @@ def _progress_notices(place: Place, work: Work) -> list[Json]:
         return [notice("done", "Every document is finished.", *actions)]
     if work.stored.practice:
         text = (
-            "This is a practice text, written by a model. Click a highlight, then "
-            "press a number to relabel it."
+            "This is a practice text, written by a model. Click a highlight, then press a number to "
+            "relabel it."
         )
         return [notice("hint", text, go_to("Documents", "Add your own"))]
     return []

@@ -101,8 +101,7 @@ def _confirm_deletion(desk: Desk) -> None:
     say(
         "warning",
         f"This removes “{desk.project.name}” with its {counted(count, 'document')} and every decision on "
-        "them. "
-        "It cannot be undone.",
+        "them. It cannot be undone.",
     )
     with errors_as_messages(), st.container(horizontal=True):
         if st.button("Delete for good", type="primary"):

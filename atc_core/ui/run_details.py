@@ -5,7 +5,7 @@ import streamlit as st
 
 from atc_core.documents.ballots import Price
 from atc_core.documents.wording import counted
-from atc_core.evaluation.confidence import judge_confidence
+from atc_core.evaluation.confidence import Confidence, judge_confidence
 from atc_core.evaluation.records import Evaluation
 from atc_core.evaluation.scores import folded
 from atc_core.evaluation.tables import Row, describe_settings, summary
@@ -15,8 +15,15 @@ from atc_core.ui.text import say_each, table
 _PERCENT = {"tickformat": ".0%", "range": [0, 1.03]}
 
 
-def show_run(run: Evaluation) -> None:
-    figures, recipe = summary(run), run.recipe
+class Details:
+    def __init__(self, run: Evaluation) -> None:
+        self.run = run
+        self.figures = summary(run)
+        self.confidence = None if run.recipe.find_spans else judge_confidence(run.outcomes, run.recipe.scheme)
+
+
+def show_run(details: Details) -> None:
+    run, figures, recipe = details.run, details.figures, details.run.recipe
     st.subheader("The run in full")
     left_out = f" Left out: {run.left_out:,}, whose labels are not all imported or blind." * bool(
         run.left_out
@@ -24,8 +31,7 @@ def show_run(run: Evaluation) -> None:
     usage = f" {run.usage.describe(Price())}." * bool(run.usage.requests)
     st.text(
         f"{recipe.settings.model} ({describe_settings(recipe.settings)}) on "
-        f"{counted(len(run.documents), 'document')}, "
-        f"in {run.seconds:.1f} s.{usage}{left_out}"
+        f"{counted(len(run.documents), 'document')}, in {run.seconds:.1f} s.{usage}{left_out}"
     )
     say_each("warning", "Some rounds abstained. A component with no vote counts as wrong.", run.reasons)
     shown = {
@@ -52,8 +58,8 @@ def show_run(run: Evaluation) -> None:
         cell = _confusion(list(figures["labels"]), figures["confusion"])
     if cell:
         _components_in(run, cell)
-    if not recipe.find_spans:
-        _confidence(run)
+    if details.confidence:
+        _confidence(details.confidence)
     st.download_button(
         "Download this run",
         run.model_dump_json,
@@ -99,8 +105,7 @@ def _components_in(run: Evaluation, cell: tuple[str, str]) -> None:
     )
 
 
-def _confidence(run: Evaluation) -> None:
-    found = judge_confidence(run.outcomes, run.recipe.scheme)
+def _confidence(found: Confidence) -> None:
     left, right = st.columns(2, gap="large")
 
     def beside_the_diagonal(name: str) -> go.Figure:

@@ -24,10 +24,12 @@ def render(desk: Desk) -> None:
             "You are working alone, with no sign-in. To work with others, make your account in a terminal:"
         )
         st.code("atc account add YOUR-NAME", "sh")
+        st.caption(
+            "In the app’s folder, `atc` is `.venv/bin/atc` after `make run`, or else `python -m atc_core`."
+        )
         st.write(
             "Your work so far becomes that account’s, and this page then adds the others. To let them "
-            "reach the "
-            "app, start it with `atc app --server.address 0.0.0.0`."
+            "reach the app, start it with `atc app --server.address 0.0.0.0`."
         )
         return
     sections = {"Progress": _progress, "Agreement": _agreement, "Assign": _assign, "People": _people}
@@ -72,10 +74,8 @@ def _agreement(desk: Desk, _: list[Member]) -> None:
         return
     st.write(
         f"On {counted(found.documents, 'document')} that two or more have finished, **span F1** is "
-        f"{shown(found.span_f1)}, "
-        f"and {shown(found.typed_span_f1)} with the type. Below is the agreement on the types of equal "
-        "spans. "
-        "Report the blind figures: a shared suggestion inflates the others."
+        f"{shown(found.span_f1)}, and {shown(found.typed_span_f1)} with the type. Below is the agreement on "
+        "the types of equal spans. Report the blind figures: a shared suggestion inflates the others."
     )
     for column, title, group in zip(
         st.columns(2, gap="large"), ("Blind", "Assisted"), (found.blind, found.assisted), strict=True

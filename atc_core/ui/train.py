@@ -28,7 +28,7 @@ def render(desk: Desk) -> None:
         st.write("You can go on annotating meanwhile. Closing this page does not stop the training.")
         watch(job, _progress, lambda running: _loss_curve(running.value))
         return
-    if job:
+    if job and job.value and job.value.project_id == desk.project.id:
         _outcome(desk, job)
     size = pooling.pool_size(desk)
     st.write(
@@ -120,8 +120,8 @@ def _outcome(desk: Desk, job: Job) -> None:
     )
     _loss_curve(job.value)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Annotate with it"):
-            desk.save_settings(model.applied_to(desk.settings()))
-            st.switch_page(page("Annotate"))
-        st.page_link(page("Evaluate"), label="Evaluate it on documents that it has not seen")
+        for title in ("Annotate", "Evaluate"):
+            if st.button(f"{title} with it"):
+                desk.save_settings(model.applied_to(desk.settings()))
+                st.switch_page(page(title))
     st.divider()

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 import sqlalchemy as sa
@@ -20,6 +20,7 @@ from atc_core.workspace.tables import facts
 FORMAT_VERSION = "1"
 
 FILE_NAME = "workspace.sqlite"
+MODELS_FOLDER = "models"
 
 # On both, a reader sees one moment and writers go one at a time.
 _BEGIN = {
@@ -86,6 +87,13 @@ class Workspace:
         """All or nothing. It takes the write lock at once, so what it reads cannot change under it."""
         with self._write_turn, self._transaction(self._begin["writing"]) as db:
             yield db
+
+    def relocated(self, model: str) -> str:
+        """A model trained here is stored by its full path, which changes with a move or a restored backup."""
+        stored = PureWindowsPath(model) if "\\" in model else PurePosixPath(model)
+        own = self.folder / MODELS_FOLDER / stored.name
+        moved = stored.is_absolute() and stored.parent.name == MODELS_FOLDER and not Path(model).is_dir()
+        return str(own.resolve()) if moved and own.is_dir() else model
 
     def copy_to(self, folder: Path) -> None:
         """As it is at one moment, though others go on writing."""

@@ -41,7 +41,7 @@ class App:
         options = ["--server.port", str(self.port), "--server.headless", "true"]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-c", "from atc_core.cli import main; main()", "app", *options],
+                [sys.executable, "-m", "atc_core", "app", *options],
                 cwd=ROOT,
                 env=os.environ | self.environment | {"ATC_HOME": str(self.home)},
                 stdout=log,

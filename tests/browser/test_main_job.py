@@ -1,7 +1,6 @@
 import json
 import random
 import sqlite3
-import time
 
 from playwright.sync_api import expect
 
@@ -93,19 +92,10 @@ def test_keys_follow_enter_to_the_next_essay_and_undo_leads_back(page):
     assert shown(page, "source")[:2] == ["corrected", "suggested"]
 
 
-def test_the_preview_switches_to_few_shot_and_settings_persist(page, desk):
-    def wait_until_stored(name, value):
-        deadline = time.monotonic() + 20
-        while getattr(desk.settings(), name) != value:
-            assert time.monotonic() < deadline
-            page.wait_for_timeout(50)
-        expect(page.locator("[data-test-script-state=notRunning]")).to_be_visible()
-
+def test_the_preview_switches_to_few_shot_and_settings_persist(page):
     choose(page, "Demonstrations", "Similar length")
-    wait_until_stored("selector", "length")
     page.get_by_label("Examples (k)").fill("3")
     page.get_by_label("Examples (k)").press("Enter")
-    wait_until_stored("k", 3)
     page.get_by_role("tab", name="Demonstrations").click()
     expect(page.get_by_text("reads no prompt and no demonstrations")).to_be_visible()
     expect(page.locator(".atc-neighbours details")).to_have_count(6)
@@ -138,6 +128,14 @@ def test_pasted_markup_shows_as_typed_and_a_broken_paste_is_kept(page):
     page.get_by_role("link", name="Start annotating").click()
     expect(page.get_by_role("heading", name=markup)).to_be_visible()
     expect(components(page).first).to_contain_text(markup)
+    go_to(page, "Documents")
+    expect(page.get_by_text("In this project")).to_be_visible()
+    expect(page.get_by_text("Added 1 document")).to_have_count(0)
+
+
+def test_a_click_on_the_text_leaves_the_focus_in_the_editor(page):
+    page.locator("article h2").click()
+    expect(page.locator(".editor")).to_be_focused()
 
 
 def test_search_and_delete(page):

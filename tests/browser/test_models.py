@@ -34,7 +34,7 @@ def test_add_a_server_test_it_ask_it_and_go_on_annotating_meanwhile(page):
         assert set(shown(page)) == {""} and not server.requests
         server.script.append(Reply(**vars(Reply.chat("![x](http://127.0.0.1:9/x.png)")) | {"delay": 4}))
         page.get_by_role("button", name="Ask the model").click()
-        expect(page.get_by_text("4 of 5 rounds are in")).to_be_visible()
+        expect(page.get_by_text("4 of 5 rounds done")).to_be_visible()
         page.keyboard.press("1")
         wait_until_saved(page)
         expect(page.get_by_text("Some rounds abstained")).to_be_visible()

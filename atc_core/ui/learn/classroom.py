@@ -18,6 +18,7 @@ from atc_core.documents.document import Example
 from atc_core.documents.layout import title_of
 from atc_core.documents.scheme import shipped_schemes
 from atc_core.documents.settings import RunSettings
+from atc_core.documents.wording import counted
 from atc_core.models import kind_of
 from atc_core.selection.selectors import SELECTORS
 from atc_core.ui.api_keys import key_field, typed_keys
@@ -204,4 +205,4 @@ def _quick_votes(walk: Walk) -> Result:
 def _rounds_in(job: Job, shown: int, rounds: int) -> tuple[float, str]:
     if job.value and len(job.value.ballots) > shown:
         st.rerun()
-    return shown / rounds, f"{shown} of {rounds} rounds are in"
+    return shown / rounds, f"{shown} of {counted(rounds, 'round')} done"

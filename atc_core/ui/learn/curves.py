@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from atc_core.actions import jobs
-from atc_core.actions.curves import Axis, Curves, Point, Study
+from atc_core.actions.curves import Axis, Curves, Study
 from atc_core.actions.jobs import Job
 from atc_core.selection.selectors import SELECTORS
 from atc_core.ui.charts import BLUE, show_chart
@@ -71,7 +71,7 @@ def _draw(job: Job) -> None:
     edges = [point.mean + side * point.margin for point in curves.points.values() for side in (-1, 1)]
     titles = {"k": "Examples, k (one round)", "n": "Votes, n", "selector": "Selector (one round)"}
     for column, axis in zip(st.columns(3), get_args(Axis), strict=True):
-        points = {value: point for (its_axis, value), point in curves.points.items() if its_axis == axis}
+        points = curves.along(axis)
         trace = go.Scatter(
             x=[f"{value}<br>{point.tokens / 1000:.1f}k" for value, point in points.items()],
             y=[point.mean for point in points.values()],
@@ -88,13 +88,4 @@ def _draw(job: Job) -> None:
             }
             yaxis = {"range": [max(0, min(edges) - 0.03), min(1, max(edges) + 0.03)], "tickfont_size": 17}
             show_chart(go.Figure(trace), 290, f"curve {axis}", xaxis=xaxis, yaxis=yaxis)
-            if not job.running and len(points) > 1:
-                st.write(_verdict(points))
-
-
-def _verdict(points: dict[int | str, Point]) -> str:
-    ranked = sorted(points, key=lambda value: points[value].mean)
-    worst, best = points[ranked[0]], points[ranked[-1]]
-    if best.mean - best.margin <= worst.mean + worst.margin:
-        return "No clear effect: the intervals overlap."
-    return f"{str(ranked[-1]).capitalize()} beats {ranked[0]} by {best.mean - worst.mean:.2f}."
+            st.write(curves.verdict(axis))

@@ -26,8 +26,7 @@ def neighbours(room: Classroom) -> None:
     heading(
         "Finding neighbours",
         "Solved examples help, but only a few fit in a prompt. A selector ranks the pool and keeps the 2k "
-        f"= {2 * settings.k} "
-        f"nearest to our {scheme.noun}. Switch selectors and watch them change.",
+        f"= {2 * settings.k} nearest to our {scheme.noun}. Switch selectors and watch them change.",
     )
     room.choose_selector()
     with st.spinner(_LOADING):
@@ -90,8 +89,8 @@ def draw(room: Classroom) -> None:
     heading(
         "Drawing the examples",
         f"Each of n = {n} rounds draws k = {k} of the {len(result.neighbours)} neighbours at random. So the "
-        "rounds see different "
-        "examples and can err in different ways, which is what makes a vote worth holding.",
+        "rounds see different examples and can err in different ways, which is what makes a vote worth "
+        "holding.",
     )
     left, right = st.columns(2, gap="large")
     left.slider("k, the examples in a round", 1, MOST_EXAMPLES, **room.link.bind("k", ["examples"]))
@@ -125,11 +124,9 @@ def prompt(room: Classroom) -> None:
     )
     rounds = range(1, len(prompts) + 1)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.toggle(
-            "Definitions (info)", help="The labels’ definitions and how common each is.", **link.bind("info")
-        )
-        st.toggle("Full text (essay)", help="The full text, not only the components.", **link.bind("full"))
-        st.toggle("Features (fts)", help="Where each component stands, in words.", **link.bind("fts"))
+        st.toggle("Definitions (info)", **link.bind("info"))
+        st.toggle("Full text (essay)", **link.bind("full"))
+        st.toggle("Features (fts)", **link.bind("fts"))
         st.selectbox(
             "Round",
             rounds,

@@ -91,8 +91,7 @@ def vote(room: Classroom) -> None:
     heading(
         "The vote",
         "Each round labels every component, and the label with most votes wins. A tie goes to the more "
-        "probable label, "
-        "then to the earlier round. A round with no usable answer abstains.",
+        "probable label, then to the earlier round. A round with no usable answer abstains.",
     )
     rounds = len(walk.plan[0].rounds)
     counted = room.link.number("counted", 1, rounds, rounds)
