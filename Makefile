@@ -10,7 +10,7 @@ run: .venv/installed
 	$(BIN)/atc app
 
 test: .venv/dev-installed
-	$(BIN)/pytest
+	$(BIN)/pytest -n logical --maxprocesses 4 --dist worksteal
 
 test-models: .venv/models-installed
 	$(BIN)/pytest -m real_models tests/real_models

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from atc_core.actions import auditing, batches, blindness, editing, jobs, pooling, projects
 from atc_core.actions.exporting import affected_lines
@@ -11,8 +12,11 @@ from atc_core.actions.suggesting import Suggester
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.scheme import scheme_of_typed_labels
 from atc_core.documents.settings import RunSettings
+from atc_core.documents.words import stems
 from atc_core.errors import AtcError
 from atc_core.formats.brat.reading import read_brat
+from atc_core.selection.pool import Pool
+from atc_core.selection.similar import similar_components
 from atc_core.ui.editor_data import document_data
 from atc_core.workspace import listing
 from atc_core.workspace.projects import Habits
@@ -147,3 +151,17 @@ def test_a_new_scheme_in_another_language_learns_from_the_first_finished_text(de
     assert not editing.record(desk, [*marks, decision(first, "accept", labels={})])
     work, votes = suggester.prepare(desk.find(second), being_read=True, wait=60)
     assert [c.label for c in work.draft.shown(votes.suggestions)] == ["论点", "论据"]
+
+
+def test_similarity_is_scikit_learn_s_tf_idf_cosine():
+    asked, *others = (document.as_example() for document in sample_documents(ESSAYS, "pool")[:6])
+    own, pooled = (
+        [span.text_in(e.document.text) for e in examples for span in e.document.spans]
+        for examples in ([asked], others)
+    )
+    vocabulary = sorted({stem for text in own + pooled for stem in stems(text)})
+    tf_idf = TfidfVectorizer(analyzer=stems, vocabulary=vocabulary, sublinear_tf=True).fit(pooled)
+    expected = (tf_idf.transform(own) @ tf_idf.transform(pooled).T).toarray().max(axis=1)
+    found = [each[0].similarity if each else 0 for each in similar_components(asked.document, Pool(others))]
+    assert found == pytest.approx([cosine * (cosine >= 0.08) for cosine in expected], abs=0.01)
+    assert similar_components(annotated("Title\nSo [Claim|?!]").document, Pool(others)) == [[]]

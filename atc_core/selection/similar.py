@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+from zlib import crc32
 
-from atc_core.documents.document import Document
+import numpy as np
+
+from atc_core.documents.document import Document, Example
 from atc_core.documents.words import stems
 from atc_core.selection.pool import Pool
 
 # Below this cosine two components share little but function words.
 _LEAST = 0.08
+_COLUMNS = 2**17
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,26 +26,35 @@ class Similar:
 
 @lru_cache(maxsize=8192)
 def _word_counts(document: Document) -> Any:
-    """Hashed, so that a growing pool needs no new vocabulary."""
-    from sklearn.feature_extraction import FeatureHasher
+    """A row for each span. Words are hashed, so that a growing pool needs no new vocabulary."""
+    # Not scikit-learn's TF-IDF: importing it would keep the app busy for a second after each start.
+    from scipy.sparse import coo_array
 
-    hasher = FeatureHasher(2**17, input_type="string", alternate_sign=False)
-    return hasher.transform(stems(span.text_in(document.text)) for span in document.spans)
+    words = [
+        (row, crc32(stem.encode(errors="replace")) % _COLUMNS)
+        for row, span in enumerate(document.spans)
+        for stem in stems(span.text_in(document.text))
+    ]
+    cells = tuple(np.array(words, dtype=np.int32).reshape(-1, 2).T)
+    counts = coo_array((np.ones(len(words)), cells), (len(document.spans), _COLUMNS)).tocsr()
+    counts.data = 1 + np.log(counts.data)
+    return counts
+
+
+def _unit_rows(counts: Any, rarity: Any) -> Any:
+    weighted = counts * rarity
+    lengths = np.sqrt(weighted.power(2).sum(axis=1))
+    return (weighted / np.maximum(lengths, 1e-9)[:, None]).tocsr()
 
 
 @lru_cache(maxsize=4)
-def _index(pool: Pool) -> tuple[Any, Any, list[tuple[int, int]]]:
+def _index(pool: Pool) -> tuple[Any, Any, list[tuple[Example, int]]]:
     from scipy.sparse import vstack
-    from sklearn.feature_extraction.text import TfidfTransformer
 
     counts = vstack([_word_counts(example.document) for example in pool.examples])
-    weighting = TfidfTransformer(sublinear_tf=True).fit(counts)
-    rows = [
-        (number, index)
-        for number, example in enumerate(pool.examples)
-        for index in range(len(example.labels))
-    ]
-    return weighting, weighting.transform(counts).T.tocsr(), rows
+    rarity = 1 + np.log((1 + counts.shape[0]) / (1 + counts.count_nonzero(axis=0)))
+    components = [(example, index) for example in pool.examples for index in range(len(example.labels))]
+    return rarity, _unit_rows(counts, rarity).T.tocsr(), components
 
 
 def similar_components(document: Document, pool: Pool, count: int = 3) -> list[list[Similar]]:
@@ -49,16 +62,17 @@ def similar_components(document: Document, pool: Pool, count: int = 3) -> list[l
     pool = pool.without(document)
     if not (pool and document.spans):
         return [[] for _ in document.spans]
-    weighting, vectors, rows = _index(pool)
+    rarity, vectors, components = _index(pool)
 
     def similar(row: int, cosine: float) -> Similar:
-        example, index = pool.examples[rows[row][0]], rows[row][1]
+        example, index = components[row]
         text = example.document.spans[index].text_in(example.document.text)
         return Similar(example.name, text, example.labels[index], round(float(cosine), 2))
 
     found = []
-    for vector in weighting.transform(_word_counts(document)):
-        cosines = vector @ vectors
+    own = _unit_rows(_word_counts(document), rarity)
+    for row in range(len(document.spans)):
+        cosines = own[row : row + 1] @ vectors
         nearest = [at for at in (-cosines.data).argsort()[:count] if cosines.data[at] >= _LEAST]
         found.append([similar(cosines.indices[at], cosines.data[at]) for at in nearest])
     return found
