@@ -2,8 +2,8 @@
 
     python -m benchmarks.sweep BRAT_FOLDER [PART...]
 
-The parts are command-line, python, browser, pages, learn and memory; all run by default, in about half an hour.
-It needs Linux for memory.
+The parts are command-line, python, browser, pages, learn and memory; all run by default, in about
+half an hour. It needs Linux for memory.
 """
 
 import compileall

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
@@ -48,8 +48,8 @@ _SITUATION = sa.select(
 )
 
 
-@dataclass(frozen=True)
-class Entry:
+# A tuple, since Export makes one for every document.
+class Entry(NamedTuple):
     id: int
     name: str
     title: str
