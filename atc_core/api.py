@@ -11,6 +11,7 @@ from atc_core.actions import predicting
 from atc_core.actions.samples import sample_documents
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.ballots import Ballot, Suggestion
+from atc_core.documents.memory import without_full_collections
 from atc_core.documents.scheme import LabelScheme, load_scheme
 from atc_core.documents.settings import RunSettings as Settings
 from atc_core.documents.validation import validated
@@ -75,6 +76,7 @@ def samples(part: Literal["pool", "practice"] = "pool", *, scheme: Scheme = "ess
     return list(sample_documents(_scheme(scheme), part))
 
 
+@without_full_collections()
 def predict(
     documents: Documents,
     pool: Documents | None = None,
@@ -116,6 +118,7 @@ def explain(
     )
 
 
+@without_full_collections()
 def evaluate(
     documents: Documents,
     pool: Documents | None = None,
@@ -138,6 +141,7 @@ def train(
     return run.train(predicting.pool_of(pool), _scheme(scheme), chosen, Path(out))
 
 
+@without_full_collections()
 def to_table(documents: Documents, *, scheme: Scheme = "essays") -> "pd.DataFrame":
     """One component a row, with the columns of the CSV export."""
     import pandas as pd
@@ -146,6 +150,7 @@ def to_table(documents: Documents, *, scheme: Scheme = "essays") -> "pd.DataFram
     return pd.DataFrame(rows, columns=header)
 
 
+@without_full_collections()
 def write(
     documents: Documents, path: Location, format: str, *, scheme: Scheme = "essays", overwrite: bool = False
 ) -> Path:

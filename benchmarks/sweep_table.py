@@ -1,6 +1,7 @@
 """The sweep's input sizes, and its lines of output."""
 
 import time
+from math import nan
 from statistics import fmean
 
 SIZES = (1, 400, 4000)
@@ -21,9 +22,17 @@ def timed(work, *arguments):
 def at_each_size(measure):
     """`measure` takes a size and gives figures by name. Each comes back as a list over the sizes.
 
-    The machine's speed drifts, so the middle size is the mean of a run before the largest and one after.
+    The machine's speed drifts, so the middle size is the mean of runs before the largest and after it.
     """
     small, middle, large = SIZES
-    runs = [measure(size) for size in (small, middle, large, middle)]
-    rows = {name: [run.get(name, float("nan")) for run in runs] for name in runs[2]}
-    return {name: [one, fmean([before, after]), many] for name, (one, before, many, after) in rows.items()}
+
+    def several():
+        started, runs = time.monotonic(), []
+        while len(runs) < 5 and time.monotonic() - started < 10:
+            runs.append(measure(middle))
+        return runs
+
+    one, before, many, after = measure(small), several(), measure(large), several()
+    return {
+        name: [one.get(name, nan), fmean(run[name] for run in before + after), many[name]] for name in many
+    }

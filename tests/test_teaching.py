@@ -91,7 +91,7 @@ def test_the_lessons_answers_are_what_the_product_gives():
     misled = [right_with(corrupted(walk.plan[0].rounds[0].examples, share, ESSAYS, 0)) for share in (0.5, 1)]
     points = Study(walk.but(n=1), (), 12, 5).run(threading.Event(), lambda _: None).points
     answers = [
-        "from {:,} to {:,}. Without `essay` it has {:,}".format(*tokens),
+        "from {:,} to {:,}. Without *Full text* it has {:,}".format(*tokens),
         f"Components {', '.join(map(str, split))} and {last}.",
         f"{right([found.label for found in suggestions])} of 15 against {rounds[0]}.",
         f"range from {min(rounds)} to {max(rounds)}",

@@ -21,6 +21,7 @@ _SIDE_FILE = re.compile(
 )
 
 
+@without_full_collections()
 def read_paths(locations: Iterable[Path], scheme: LabelScheme) -> Reading:
     reading = Reading(scheme)
     groups = []
@@ -37,11 +38,11 @@ def read_paths(locations: Iterable[Path], scheme: LabelScheme) -> Reading:
     return _read_groups(groups, reading)
 
 
+@without_full_collections()
 def read_files(files: Sequence[InputFile], scheme: LabelScheme) -> Reading:
     return _read_groups([files], Reading(scheme))
 
 
-@without_full_collections()
 def _read_groups(groups: Sequence[Sequence[InputFile]], reading: Reading) -> Reading:
     unpacker = Unpacker(reading.refusals.append)
     try:

@@ -68,14 +68,8 @@ def _list(desk: Desk) -> None:
                 width=210,
             )
     if not count:
-        say(
-            "info",
-            "No document matches."
-            if search or shelf != "all"
-            else "No documents yet. Add some above."
-            if desk.is_manager
-            else "No documents yet. Ask a manager to assign some.",
-        )
+        remedy = "Add some above." if desk.is_manager else "Ask a manager to assign some."
+        say("info", "No document matches." if search or shelf != "all" else f"No documents yet. {remedy}")
         return
     with desk.workspace.reading() as db:
         entries = listing.entries(db, desk.seat, shelf, search, start, _PAGE_SIZE)

@@ -130,13 +130,9 @@ def _how(won: Suggestion | None, rounds: int) -> str:
     if not won:
         return "<b>all abstained</b>"
     count = f"{won.votes[won.label]} of {rounds}"
-    return (
-        f"<b>tie, {won.confidence:.0%} probable</b>"
-        if won.tie
-        else count
-        if won.votes[won.label] == rounds
-        else f"<b>{count}</b>"
-    )
+    if won.tie:
+        return f"<b>tie, {won.confidence:.0%} probable</b>"
+    return count if won.votes[won.label] == rounds else f"<b>{count}</b>"
 
 
 def result(room: Classroom) -> None:

@@ -133,11 +133,7 @@ def _other_instructions(room: Classroom) -> None:
         **room.link.bind("instructions"),
     )
     if not room.has_llm:
-        say(
-            "info",
-            "The few-shot learner reads no instructions, so nothing can change. This experiment needs an "
-            "LLM.",
-        )
+        say("info", "The few-shot learner reads no instructions, so this experiment needs an LLM.")
         room.offer_llms()
         return
     before = room.votes(walk)

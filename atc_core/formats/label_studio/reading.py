@@ -1,31 +1,24 @@
-"""Label Studio's JSON: people's labels are its annotations, and a model's are its predictions."""
+"""Reading both of Label Studio's JSON exports."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from html import escape
-from statistics import fmean
 from typing import Any
 
 from pydantic import Field
 
-from atc_core.documents.annotations import AnnotatedText, Attribute, Component, Link, Note, Relation, Source
+from atc_core.documents.annotations import Attribute, Link, Note, Relation, Source
 from atc_core.documents.ballots import Suggestion
-from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.wording import counted
 from atc_core.errors import AtcError
 from atc_core.formats import jsonl, limits
-from atc_core.formats.base import Documents, Format, Reading
+from atc_core.formats.base import Reading
 from atc_core.formats.brat.lines import shorten
-from atc_core.formats.brat.reading import UNLABELLED
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
 from atc_core.formats.records import Many, Record, read_records
 
-_MODEL_VERSION = "atc-assist"
-_SOURCES: dict[str, Source] = {"prediction": "accepted", "prediction-changed": "corrected"}
-_ORIGINS: dict[str, str] = {source: origin for origin, source in _SOURCES.items()}
+MODEL_VERSION = "atc-assist"
+SOURCES: dict[str, Source] = {"prediction": "accepted", "prediction-changed": "corrected"}
 # A region is one range, so the further parts of a component are regions named after the first.
 _PART = re.compile(r"(.+)-part[0-9]+")
 
@@ -120,7 +113,7 @@ def _add_task(reading: Reading, where: str, name: str, fields: Any) -> set[str]:
         marks = [replace(mark, suggestion=suggestions.get((mark.id, mark.offsets))) for mark in marks]
         # In our own export, the two halves of an unfinished document. After a submission there, a span
         # that only the prediction has is one that the annotator deleted.
-        if prediction.model_version == _MODEL_VERSION and annotation.lead_time is None:
+        if prediction.model_version == MODEL_VERSION and annotation.lead_time is None:
             decided, known = {mark.id for mark in marks}, set(links)
             marks += [mark for mark in predicted if mark.id not in decided]
             links += [link for link in predicted_links if link not in known]
@@ -182,109 +175,5 @@ def _mark(region: _Result, id_: str, text: str, where: str, predicted: bool) -> 
     suggestion = None
     if predicted and label and region.score is not None and 0 <= region.score <= 1:
         suggestion = Suggestion(label, region.meta.votes, region.score, region.meta.tie)
-    source = "suggested" if predicted else _SOURCES.get(region.origin, "imported")
+    source = "suggested" if predicted else SOURCES.get(region.origin, "imported")
     return Mark(id_, ((start, end),), label, quote, source, suggestion)
-
-
-def write(documents: Documents, scheme: LabelScheme) -> bytes:
-    return ("[\n" + ",\n".join(json.dumps(_task(d, scheme)) for d in documents) + "\n]\n").encode()
-
-
-def _task(document: AnnotatedText, scheme: LabelScheme) -> dict[str, Any]:
-    task: dict[str, Any] = {"data": {"text": document.text, "name": document.name}}
-    decided = [c for c in document.components if c.source != "suggested"]
-    if decided:
-        task["annotations"] = [{"result": _results(document, decided, scheme)}]
-    if len(decided) < len(document.components) or any(c.suggestion for c in decided):
-        # A span that the model has no label for is there too, so that a link to it is not lost.
-        predicted = [
-            c
-            if c.source == "suggested"
-            else replace(c, label=c.suggestion.label if c.suggestion else None, source="suggested")
-            for c in document.components
-        ]
-        prediction: dict[str, Any] = {
-            "model_version": _MODEL_VERSION,
-            "result": _results(document, predicted, scheme),
-        }
-        if scores := [c.suggestion.confidence for c in predicted if c.suggestion]:
-            prediction["score"] = fmean(scores)
-        task["predictions"] = [prediction]
-    return task
-
-
-def _results(document: AnnotatedText, components: Sequence[Component], scheme: LabelScheme) -> list[Any]:
-    results: list[dict[str, Any]] = []
-    first_regions: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {}
-    for component in components:
-        for number, (start, end) in enumerate(component.span.fragments, 1):
-            value = {"start": start, "end": end, "text": document.text[start:end]}
-            region: dict[str, Any] = {
-                "id": component.id if number == 1 else f"{component.id}-part{number}",
-                "type": "labels",
-                "from_name": "label",
-                "to_name": "text",
-                "value": value | {"labels": [component.label or UNLABELLED]},
-            }
-            if component.source != "suggested":
-                region["origin"] = "manual" if component.blind else _ORIGINS.get(component.source, "manual")
-            elif found := component.suggestion:
-                region |= {"score": found.confidence, "meta": {"votes": found.votes, "tie": found.tie}}
-            results.append(region)
-            first_regions.setdefault(component.id, (region, value))
-    for link in document.links:
-        if not link.references or not all(end in first_regions for end in link.references):
-            continue
-        region, value = first_regions[link.references[0]]
-        if isinstance(link, Note):
-            region.setdefault("meta", {}).setdefault("text", []).append(link.text)
-        elif isinstance(link, Relation):
-            ends = {"from_id": link.source, "to_id": link.target, "direction": "right"}
-            results.append({"type": "relation", **ends, "labels": [link.type]})
-        elif isinstance(link, Attribute) and _is_offered(link, scheme):
-            chosen = {"type": "choices", "value": value | {"choices": [link.value or link.name]}}
-            results.append({"id": link.target, "from_name": link.name, "to_name": "text", **chosen})
-    return results
-
-
-def _is_offered(attribute: Attribute, scheme: LabelScheme) -> bool:
-    """Label Studio refuses a whole import over one choice that the project's interface lacks."""
-    rule = scheme.attribute(attribute.name)
-    return bool(rule and attribute.value in (rule.values or ("",)))
-
-
-def losses(documents: Documents, scheme: LabelScheme) -> list[str]:
-    links = (link for document in documents for link in document.links)
-    lost = sum(isinstance(link, Attribute) and not _is_offered(link, scheme) for link in links)
-    return [f"Left out: {counted(lost, 'attribute')} that the scheme does not have."] if lost else []
-
-
-def interface(scheme: LabelScheme) -> str:
-    """The labelling interface of a Label Studio project that fits the export."""
-
-    def group(tag: str, attributes: str, children: Sequence[str]) -> list[str]:
-        return [f"  <{tag}{attributes}>", *(f"    <{child}/>" for child in children), f"  </{tag}>"]
-
-    labels = [f'Label value="{escape(name)}" background="{scheme.colour(name)}"' for name in scheme.names]
-    lines = group("Labels", ' name="label" toName="text"', [*labels, f'Label value="{UNLABELLED}"'])
-    lines.append('  <Text name="text" value="$text"/>')
-    for rule in scheme.attributes:
-        choices = [f'Choice value="{escape(value)}"' for value in rule.values or (rule.name,)]
-        lines += group("Choices", f' name="{escape(rule.name)}" toName="text" perRegion="true"', choices)
-    if scheme.relations:
-        lines += group("Relations", "", [f'Relation value="{escape(r.name)}"' for r in scheme.relations])
-    return "\n".join(["<View>", *lines, "</View>"])
-
-
-FORMAT = Format(
-    "Label Studio",
-    "Tasks with your labels as annotations and the model’s as predictions. No lines of other schemes.",
-    read,
-    (".json",),
-    write,
-    ".json",
-    marks_sources=True,
-    holds=(Attribute, Relation, Note),
-    losses=losses,
-    setup=interface,
-)
