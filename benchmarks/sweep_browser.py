@@ -75,7 +75,10 @@ def browser(folder, scratch):
                 started.value.path()
 
             until_drawn(page, partial(go_to, page, "Documents"))
-            seconds = {"upload a zip and add it": timed(read) + until_shown(page, None, "Add ", "Added ")}
+            seconds = {
+                "upload a zip and add it": timed(read)
+                + until_shown(page, None, f"Add {size:,} document", "Added ")
+            }
             until_drawn(page, partial(go_to, page, "Export"))
             seconds["export as brat"] = timed(download)
             seconds["evaluate"] = until_shown(page, "Evaluate", "Run 1 evaluation", "The run in full")
