@@ -11,7 +11,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -28,16 +27,18 @@ from benchmarks.workspaces import essays_in, fill
 from tests.browser.driving import ROOT
 
 ATC = Path(sys.executable).with_name("atc")
+# A process inherits its parent's peak memory, so a small parent stands between.
+_METER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 
 
 def run_atc(*arguments):
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [ATC, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return {"s": time.perf_counter() - started, "MB": usage.ru_maxrss / 1024}
+    measured = subprocess.check_output([sys.executable, "-c", _METER, ATC, *map(str, arguments)])
+    return dict(zip(("s", "MB"), map(float, measured.split()), strict=True))
 
 
 def command_line(folder, scratch):

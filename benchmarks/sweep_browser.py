@@ -44,7 +44,7 @@ def until_drawn(page, act):
 def opened(home):
     with sync_playwright() as playwright, App(home) as app:
         page = launch_chromium(playwright).new_page()
-        page.set_default_timeout(3_600_000)
+        page.set_default_timeout(1_200_000)
         page.goto(app.url)
         wait_for_votes(page)
         page.wait_for_timeout(2000)
@@ -85,9 +85,7 @@ def browser(folder, scratch):
             if size > 1:
                 page.get_by_role("button", name="Suggest for all").click()
                 seconds["suggest for all"] = until_shown(page, None, "Start", "got votes")
-                seconds["audit"] = until_shown(
-                    page, "Audit", "Audit the imported labels", "The model disagrees"
-                )
+                seconds["audit"] = until_shown(page, "Audit", "Audit the imported labels", "Audit again")
             return seconds
 
     for name, seconds in at_each_size(work_on).items():

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
-from atc_core.documents.document import Document, Range
+from atc_core.documents.document import Document, Range, Span
 from atc_core.documents.memory import DOCUMENTS_CACHED
 
 _LINE = re.compile(r"[^\s\ufeff](?:[^\r\n\u2028\u2029]*\S)?")
 _LINE_BREAK = re.compile(r"\r\n|[\r\n\u2028\u2029]")
 _CLOSERS = "\"'”’»)]"
 _STOPS = ".!?…:。！？؟।"
+# A name, a date or a word count is at most this long, and a paragraph of argument hardly ever so short.
+_ASIDE_LENGTH = 60
+_TITLE_LENGTH = 150
 _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bMr)(?<!\bMrs)(?<!\bDr)(?<!\bet al)"
     rf"[.!?…؟।][{re.escape(_CLOSERS)}]*(\s+)|[。！？](\s*)"
@@ -40,10 +43,20 @@ class Layout:
     places: tuple[Place, ...]
 
 
-def find_blocks(text: str, first_line_is_title: bool) -> tuple[Range | None, list[Range]]:
+def _can_be_title(line: Range, spans: Sequence[Span]) -> bool:
+    """People paste essays without one. A long first line with no component may still be the set question."""
+    start, end = line
+    return end - start <= _TITLE_LENGTH or min((span.start for span in spans), default=0) >= end
+
+
+def find_blocks(
+    text: str, first_line_is_title: bool, spans: Sequence[Span] = ()
+) -> tuple[Range | None, list[Range]]:
     """The title and the paragraphs. A line is a paragraph, unless the text is hard-wrapped."""
     lines = [line.span() for line in _LINE.finditer(text)]
-    title = lines.pop(0) if first_line_is_title and len(lines) > 1 else None
+    title = (
+        lines.pop(0) if first_line_is_title and len(lines) > 1 and _can_be_title(lines[0], spans) else None
+    )
     unfinished = sum(text[start:end].rstrip(_CLOSERS)[-1:] not in _STOPS for start, end in lines)
     if unfinished * 2 <= len(lines):
         return title, lines
@@ -56,9 +69,17 @@ def find_blocks(text: str, first_line_is_title: bool) -> tuple[Range | None, lis
     return title, paragraphs
 
 
+def main_part(paragraphs: Sequence[Range], spans: Sequence[Span] = ()) -> range:
+    """The paragraphs' indices, without the short, unmarked lines that writers put above and below a text."""
+    marked = {index_at(paragraphs, edge) for span in spans for edge in (span.start, span.end - 1)}
+    long = [index for index, (start, end) in enumerate(paragraphs) if end - start > _ASIDE_LENGTH]
+    kept = marked.union(long) - {-1} if long else set()
+    return range(min(kept, default=0), max(kept, default=len(paragraphs) - 1) + 1)
+
+
 def display_blocks(document: Document, first_line_is_title: bool) -> list[tuple[Range, bool]]:
     """The title, marked True, and the paragraphs. A span of white space alone gets its own block."""
-    title, paragraphs = find_blocks(document.text, first_line_is_title)
+    title, paragraphs = find_blocks(document.text, first_line_is_title, document.spans)
     blocks = [title, *paragraphs] if title else paragraphs
     hidden = {
         span.fragments[0]
@@ -94,7 +115,9 @@ def title_of(text: str, first_line_is_title: bool) -> str:
 @lru_cache(maxsize=DOCUMENTS_CACHED)
 def lay_out(document: Document, first_line_is_title: bool) -> Layout:
     text = document.text
-    title, paragraphs = find_blocks(text, first_line_is_title)
+    title, blocks = find_blocks(text, first_line_is_title, document.spans)
+    # Or a word count would take the conclusion's place.
+    paragraphs = [blocks[index] for index in main_part(blocks, document.spans)]
     sentences = [sentence for paragraph in paragraphs for sentence in find_sentences(text, paragraph)]
     places: list[Place] = []
     for paragraph, group in groupby(

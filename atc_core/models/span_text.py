@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from atc_core.documents.document import Range, Span
-from atc_core.documents.layout import find_blocks, find_sentences
+from atc_core.documents.layout import find_blocks, find_sentences, main_part
 from atc_core.documents.words import find_words
 
 # From the gap before a run's first word to the gap after its last. Gap `n` comes before word `n`.
@@ -43,8 +43,8 @@ class Paragraph:
 def read_paragraphs(text: str, first_line_is_title: bool) -> list[Paragraph]:
     title, blocks = find_blocks(text, first_line_is_title)
     title_words = frozenset(_spellings(text, find_words(text, title)) if title else ())
-    paragraphs = []
-    for block in blocks:
+    paragraphs, main = [], main_part(blocks)
+    for index, block in enumerate(blocks):
         ranges: list[Range] = []
         breaks = [0]
         for sentence in find_sentences(text, block):
@@ -54,7 +54,7 @@ def read_paragraphs(text: str, first_line_is_title: bool) -> list[Paragraph]:
         if ranges:
             words = _spellings(text, ranges)
             paragraphs.append(
-                Paragraph(ranges, words, breaks, block == blocks[0], block == blocks[-1], title_words)
+                Paragraph(ranges, words, breaks, index <= main[0], index >= main[-1], title_words)
             )
     return paragraphs
 
