@@ -29,7 +29,7 @@ _FINISHED = (
 )
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _decision(
     document_id: int, client: str, sequence: int, time: str, kind: str, payload: str, seen: str
 ) -> Decision:
