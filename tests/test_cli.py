@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from atc_core import api
+from atc_core.paths import APP_FOLDER
 from tests.making import BENCH_LINKS, BENCHES, POOL, PRACTICE, brat_pair, write_pair, zipped
 
 QUICK = ["--model", "few-shot", "--selector", "random"]
@@ -122,3 +123,9 @@ def test_a_wrong_training_option_is_an_error_for_the_user_in_python_too(atc, tmp
     assert "epochs:" in atc("train", "--pool", POOL, "--out", tmp_path / "m", "--epochs", 0)[2]
     with pytest.raises(api.AtcError, match="epochs:"):
         api.train(api.samples(), tmp_path / "m", epochs=0)
+
+
+def test_output_is_utf_8_whatever_the_system_s_code_page():
+    command = [sys.executable, "-m", "atc_core", "agreement", PRACTICE, PRACTICE]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "Cohen’s κ" in subprocess.check_output(command, cwd=APP_FOLDER, env=environment).decode()

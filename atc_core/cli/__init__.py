@@ -1,6 +1,7 @@
 """The `atc` command. Commands import their work when they run, so that `--help` is instant."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -31,6 +32,10 @@ app.add_typer(teams.account, name="account")
 
 def main() -> None:
     collect_seldom()
+    # Sent to a file on Windows, output would be in a code page that has no κ, or none of the user's labels.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app()
     except (AtcError, OSError) as error:
