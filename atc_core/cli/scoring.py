@@ -108,9 +108,8 @@ def in_full(evaluation: Evaluation) -> str:
         )
     else:
         found = figures["errors_in_least_sure_percent"][30]
-        lines.append(
-            f"Accuracy is {figures['accuracy']:.3f}. The least sure 30% hold {found:.0%} of the errors."
-        )
+        errors = f" The least sure 30% hold {found:.0%} of the errors." * (figures["accuracy"] < 1)
+        lines.append(f"Accuracy is {figures['accuracy']:.3f}.{errors}")
         if figures["abstentions"]:
             lines.append(f"{counted(figures['abstentions'], 'abstention')}, counted as wrong.")
     return "\n".join(lines)

@@ -19,7 +19,7 @@ def render(desk: Desk) -> None:
     st.title("Audit")
     st.write(
         "Finds imported labels that may be wrong. The built-in model learns from this project’s other "
-        "labelled documents, and lists the components where it disagrees, the surest first."
+        "labelled documents, and lists the labels that it disagrees with, the least believable first."
     )
     job = auditing.find_audit(desk)
     if job and job.running:

@@ -52,12 +52,7 @@ def render(desk: Desk) -> None:
         entries = listing.entries(db, desk.seat, scope)
         position = projects.get_position(db, desk.seat)
     if not entries:
-        if scope == "finished":
-            say("info", "No document is finished yet.")
-            st.page_link(page("Annotate"), label="Go on annotating", icon=":material/arrow_forward:")
-        else:
-            say("info", "There are no such documents yet.")
-            st.page_link(page("Documents"), label="Add documents", icon=":material/upload:")
+        _nothing_to_export(version, scope)
         return
     if scope == "all":
         by_id = {entry.id: entry for entry in entries}
@@ -89,6 +84,17 @@ def render(desk: Desk) -> None:
     if format_.setup:
         with st.expander(f"The labelling interface to paste into {format_.title}"):
             st.code(format_.setup(desk.scheme), "xml")
+
+
+def _nothing_to_export(version: str, scope: Shelf) -> None:
+    if version == ADJUDICATED:
+        reason, title, remedy = "No document is settled yet.", "Adjudicate", "Settle the disagreements"
+    elif scope == "finished":
+        reason, title, remedy = "No document is finished yet.", "Annotate", "Go on annotating"
+    else:
+        reason, title, remedy = "There are no such documents yet.", "Documents", "Add documents"
+    say("info", reason)
+    st.page_link(page(title), label=remedy, icon=":material/arrow_forward:")
 
 
 def _choose_version(desk: Desk) -> str:

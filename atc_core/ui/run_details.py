@@ -127,6 +127,9 @@ def _confidence(found: Confidence) -> None:
             xaxis={"title": "Confidence"} | _PERCENT,
             yaxis={"title": "Share that is right"} | _PERCENT,
         )
+    if not found.errors_found[-1]:
+        right.write("**It made no errors** for checking to find.")
+        return
     with right:
         st.write(f"**Checking the least sure 30%** finds {found.errors_found[30]:.0%} of its errors.")
         figure = beside_the_diagonal("Checking at random").add_scatter(

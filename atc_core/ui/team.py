@@ -85,7 +85,7 @@ def _agreement(desk: Desk, _: list[Member]) -> None:
             if group:
                 _type_agreement(group)
             else:
-                st.write("No such work yet.")
+                st.write("No such work yet. *Assign* sets the share that is done blind.")
 
 
 def _type_agreement(group: TypeAgreement) -> None:
