@@ -24,7 +24,6 @@ class Similar:
     similarity: float
 
 
-@lru_cache(maxsize=8192)
 def _word_counts(document: Document) -> Any:
     """A row for each span. Words are hashed, so that a growing pool needs no new vocabulary."""
     # Not scikit-learn's TF-IDF: importing it would keep the app busy for a second after each start.
@@ -41,6 +40,10 @@ def _word_counts(document: Document) -> Any:
     return counts
 
 
+# A growing pool is indexed again and again. Documents that are only opened would fill the cache for nothing.
+_pooled_counts = lru_cache(maxsize=8192)(_word_counts)
+
+
 def _unit_rows(counts: Any, rarity: Any) -> Any:
     weighted = counts * rarity
     lengths = np.sqrt(weighted.power(2).sum(axis=1))
@@ -51,7 +54,7 @@ def _unit_rows(counts: Any, rarity: Any) -> Any:
 def _index(pool: Pool) -> tuple[Any, Any, list[tuple[Example, int]]]:
     from scipy.sparse import vstack
 
-    counts = vstack([_word_counts(example.document) for example in pool.examples])
+    counts = vstack([_pooled_counts(example.document) for example in pool.examples])
     rarity = 1 + np.log((1 + counts.shape[0]) / (1 + counts.count_nonzero(axis=0)))
     components = [(example, index) for example in pool.examples for index in range(len(example.labels))]
     return rarity, _unit_rows(counts, rarity).T.tocsr(), components
