@@ -3,7 +3,7 @@
     python -m benchmarks.sweep BRAT_FOLDER [PART...]
 
 The parts are command-line, python, browser, pages, learn and memory; all run by default, in about
-half an hour. It needs Linux for memory.
+40 minutes. It needs Linux for memory.
 """
 
 import compileall

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from atc_core.actions import jobs, projects, team
+from atc_core.actions import editing, jobs, projects, team
 from atc_core.actions.training import Training
 from atc_core.paths import APP_FOLDER
 from atc_core.ui.shell import PAGES
-from tests.making import join
-from tests.test_workspace import QUICK
+from tests.making import annotated, decision, join
+from tests.test_workspace import QUICK, add
 
 
 def outcome(title, token=""):
@@ -66,3 +66,18 @@ print(*sys.modules)
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert "atc_core.models.builtin" in (modules := set(loaded.stdout.split()))
     assert not modules & {"pandas", "sklearn", "scipy", "torch", "openai"}
+
+
+def test_export_counts_one_document_or_all_and_says_what_is_lost(desk):
+    work = add(desk)
+    add(desk, document=annotated(name="other"))
+    editing.record(desk, [decision(work.id, "delete", component="T3")])
+    editing.record(desk, [decision(work.id, "label", component="T1", label="MajorClaim")])
+    editing.open_document(desk, work.id)
+    app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60).switch_page("pages/export.py").run()
+    app.radio[1].set_value("csv")
+    for scope, figures in (("work", ["0 of 2", "1", "6"]), ("all", ["0 of 1", "1", "2"])):
+        app.radio[0].set_value(scope).run()
+        assert [metric.value for metric in app.metric] == figures
+        notes = " ".join(element.proto.body for element in app.get("html"))
+        assert "benches: R1 supports" in notes and "left out: 1 attribute" in notes

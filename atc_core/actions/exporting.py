@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from atc_core.actions import team
 from atc_core.actions.desk import Desk, Work
 from atc_core.actions.suggesting import Suggester
-from atc_core.documents.annotations import ForeignLine, Link
+from atc_core.documents.annotations import Link
 from atc_core.documents.document import one_line
 from atc_core.documents.memory import without_full_collections
 from atc_core.formats.base import Format
@@ -55,8 +55,6 @@ def export_everybody(desk: Desk, format_: Format) -> bytes:
 
 def left_out(desk: Desk, ids: Sequence[int], format_: Format) -> list[str]:
     """What these documents have that the format cannot hold."""
-    if ForeignLine in format_.holds:
-        return []
     with desk.workspace.reading() as db:
         works = desk.load(db, ids)
     return losses([work.draft.as_decided() for work in works], format_, desk.scheme)

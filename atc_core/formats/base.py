@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents.annotations import AnnotatedText, ForeignLine
 from atc_core.documents.scheme import LabelScheme
 from atc_core.errors import AtcError
 from atc_core.formats import limits
@@ -85,3 +85,7 @@ class Format:
     losses: Callable[[Documents, LabelScheme], list[str]] | None = None
     # What the next tool must be given before it can open the export.
     setup: Callable[[LabelScheme], str] | None = None
+
+    @property
+    def holds_everything(self) -> bool:
+        return ForeignLine in self.holds

@@ -15,7 +15,7 @@ from atc_core.ui import mailbox, sidebar
 from atc_core.ui.shell import page
 from atc_core.ui.text import say, say_each
 from atc_core.workspace import listing, projects
-from atc_core.workspace.listing import Entry, Shelf
+from atc_core.workspace.listing import Entry, Shelf, Totals
 from atc_core.workspace.projects import ADJUDICATED
 
 _SCOPES: dict[Shelf, str] = {
@@ -49,18 +49,20 @@ def render(desk: Desk) -> None:
         scopes = [name for name in _SCOPES if name != "pool" or not desk.in_team]
         scope = st.radio("Documents", scopes, format_func=_SCOPES.__getitem__, horizontal=True)
     with desk.workspace.reading() as db:
-        entries = listing.entries(db, desk.seat, scope)
-        position = projects.get_position(db, desk.seat)
-    if not entries:
+        totals = listing.totals(db, desk.seat, scope)
+    if not totals.documents:
         _nothing_to_export(version, scope)
         return
-    if scope == "all":
-        by_id = {entry.id: entry for entry in entries}
-        index = list(by_id).index(position) if position in by_id else 0
-        entries = [by_id[st.selectbox("Document", by_id, index, format_func=lambda id_: by_id[id_].name)]]
+    one = _choose_document(desk) if scope == "all" else None
+    totals = Totals.of(one) if one else totals
+
+    def entries() -> list[Entry]:
+        """Listed only when needed, since thousands would slow the page."""
+        return [one] if one else _entries(desk, scope)
+
     format_ = _choose_format()
-    _count_unreviewed(entries, format_.marks_sources)
-    dropped, conflicts = affected_lines(desk, entries)
+    _count_unreviewed(totals, format_.marks_sources)
+    dropped, conflicts = affected_lines(desk, entries() if totals.dropped or totals.conflicts else [])
     say_each("info", "Your edits removed these lines, so the export does not have them:", dropped)
     say_each(
         "warning",
@@ -69,21 +71,35 @@ def render(desk: Desk) -> None:
     )
     notes = st.container()
     suggester = sidebar.suggester(desk)
-    stem = entries[0].name.rpartition("/")[2] if scope == "all" else "annotations"
+    stem = one.name.rpartition("/")[2] if one else "annotations"
     _download(
-        f"Download {counted(len(entries), 'document')}",
-        lambda: export(suggester, [entry.id for entry in entries], format_),
+        f"Download {counted(totals.documents, 'document')}",
+        lambda: export(suggester, [entry.id for entry in entries()], format_),
         file_name_for(stem) + format_.suffix,
         all_saved,
     )
-    # Last, since it may read every document.
-    with notes, st.spinner("Checking what this format leaves out"):
-        lost = left_out(desk, [entry.id for entry in entries], format_)
-    with notes:
-        say_each("info", "Note:", lost)
+    # Last, since it reads every document.
+    if not format_.holds_everything:
+        with notes:
+            with st.spinner("Checking what this format leaves out"):
+                lost = left_out(desk, [entry.id for entry in entries()], format_)
+            say_each("info", "Note:", lost)
     if format_.setup:
         with st.expander(f"The labelling interface to paste into {format_.title}"):
             st.code(format_.setup(desk.scheme), "xml")
+
+
+def _entries(desk: Desk, scope: Shelf) -> list[Entry]:
+    with desk.workspace.reading() as db:
+        return listing.entries(db, desk.seat, scope)
+
+
+def _choose_document(desk: Desk) -> Entry:
+    by_id = {entry.id: entry for entry in _entries(desk, "all")}
+    with desk.workspace.reading() as db:
+        position = projects.get_position(db, desk.seat)
+    index = list(by_id).index(position) if position in by_id else 0
+    return by_id[st.selectbox("Document", by_id, index, format_func=lambda id_: by_id[id_].name)]
 
 
 def _nothing_to_export(version: str, scope: Shelf) -> None:
@@ -123,14 +139,13 @@ def _download(title: str, content: Callable[[], bytes], name: str, ready: bool) 
     )
 
 
-def _count_unreviewed(entries: list[Entry], marks_sources: bool) -> None:
-    components, decided = sum(entry.components for entry in entries), sum(entry.decided for entry in entries)
-    finished = sum(entry.finished for entry in entries)
+def _count_unreviewed(totals: Totals, marks_sources: bool) -> None:
+    components, decided = totals.components, totals.decided
     documents_column, decided_column, unreviewed_column = st.columns(3)
-    documents_column.metric("Documents finished", f"{finished:,} of {len(entries):,}", border=True)
+    documents_column.metric("Documents finished", f"{totals.finished:,} of {totals.documents:,}", border=True)
     decided_column.metric("Components decided", f"{decided:,}", border=True)
     unreviewed_column.metric("Components unreviewed", f"{components - decided:,}", border=True)
-    proposed = 0 if marks_sources else sum(entry.proposed for entry in entries)
+    proposed = 0 if marks_sources else totals.proposed
     if unreviewed := components - decided - proposed:
         fate = (
             "marked as imported or as suggested, never as decided"

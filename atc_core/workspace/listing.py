@@ -17,7 +17,7 @@ from atc_core.workspace.tables import assignments, contents, documents, offers, 
 Shelf = Literal["all", "work", "unfinished", "finished", "flagged", "skipped", "pool"]
 
 
-def _of_progress(name: str, default: object = 0) -> sa.ColumnElement[Any]:
+def _of_progress(name: str, default: object = 0) -> sa.Label[Any]:
     """A document has no progress row until the annotator or a model has touched it."""
     return sa.func.coalesce(progress.c[name], default).label(name)
 
@@ -48,7 +48,7 @@ _SITUATION = sa.select(
 )
 
 
-# A tuple, since Export makes one for every document.
+# A tuple, since some lists have one for every document.
 class Entry(NamedTuple):
     id: int
     name: str
@@ -74,9 +74,17 @@ class Totals:
     finished: int
     components: int
     decided: int
+    proposed: int
+    flagged: int
+    dropped: int
+    conflicts: int
     # Of the decided ones, those with a suggestion on screen, and those where it was taken.
-    offered: int
-    taken: int
+    offered: int = 0
+    taken: int = 0
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Totals":
+        return cls(1, entry.finished, *(getattr(entry, count.name) for count in _COUNTS))
 
 
 @dataclass(frozen=True)
@@ -193,7 +201,7 @@ def entries(
 
 @cache
 def _totals(view: _View) -> Query:
-    counts = sa.cast(_FINISHED, sa.Integer), *_COUNTS[:2], progress.c.offered, progress.c.taken
+    counts = sa.cast(_FINISHED, sa.Integer), *_COUNTS, progress.c.offered, progress.c.taken
     return view.select(sa.func.count(), *map(sa.func.sum, counts))
 
 
