@@ -13,7 +13,7 @@ _FULL_THRESHOLD = gc.get_threshold()[2]
 
 
 def collect_seldom() -> None:
-    """For the app and the commands. At Python's own pace, collections are a tenth of a start."""
+    """For the app and the commands. At Python's own pace, collections slow the start and stall pages."""
     gc.set_threshold(30_000)
 
 
