@@ -4,7 +4,7 @@ LLAMA_CPP := $(shell grep -o 'llama-cpp-python[^"]*' requirements.txt)
 # Outlives the checkout: the compiled wheel, the test GGUF and llama.cpp's server.
 TEST_CACHE = $$($(BIN)/python -c 'from tests.real_models.smollm import CACHE; print(CACHE)')
 
-.PHONY: run test test-models test-wheel lint llama-server
+.PHONY: run test test-models test-wheel lint llama-server geckodriver
 
 run: .venv/installed
 	$(BIN)/atc app
@@ -51,3 +51,8 @@ lint: .venv/dev-installed
 llama-server: .venv/dev-installed
 	prefix="$(TEST_CACHE)/llama.cpp"; command -v llama-server || test -x "$$prefix/bin/llama-server" \
 	|| micromamba create --yes --quiet --prefix "$$prefix" --channel conda-forge "llama.cpp=*=cpu*"
+
+# Without it, `make test` skips the test in Firefox, and fails in CI.
+geckodriver: .venv/dev-installed
+	prefix="$(TEST_CACHE)/geckodriver"; command -v geckodriver || test -x "$$prefix/bin/geckodriver" \
+	|| micromamba create --yes --quiet --prefix "$$prefix" --channel conda-forge geckodriver

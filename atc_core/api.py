@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -20,8 +20,10 @@ from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.tables import summary
 from atc_core.formats.component_table import component_rows
 from atc_core.formats.reading import read_paths
+from atc_core.formats.split import describe_split, divide
 from atc_core.formats.writing import format_named, write_to
 from atc_core.models.record import TrainingOptions
+from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble
 
 if TYPE_CHECKING:
@@ -59,8 +61,13 @@ class Explanation:
     suggestions: list[Suggestion | None]
 
 
-def read(*paths: Location, scheme: Scheme = "essays", skip_broken: bool = False) -> list[AnnotatedText]:
-    """Files, folders or zips. A broken file raises AtcError or, with `skip_broken`, gives a warning."""
+def read(
+    *paths: Location, scheme: Scheme = "essays", skip_broken: bool = False, follow_split: bool = True
+) -> list[AnnotatedText]:
+    """Files, folders or zips. A broken file raises AtcError or, with `skip_broken`, gives a warning.
+
+    A train-test-split.csv among them decides which are learned from and which are scored.
+    """
     reading = read_paths(map(Path, paths), _scheme(scheme))
     if reading.refusals and not skip_broken:
         raise AtcError("\n".join(reading.refusals))
@@ -68,7 +75,7 @@ def read(*paths: Location, scheme: Scheme = "essays", skip_broken: bool = False)
         warnings.warn(message, stacklevel=2)
     if not reading.documents:
         raise AtcError(f"No document could be read from {', '.join(map(str, paths))}.")
-    return reading.documents
+    return reading.documents if follow_split else [replace(d, for_training=False) for d in reading.documents]
 
 
 def samples(part: Literal["pool", "practice"] = "pool", *, scheme: Scheme = "essays") -> list[AnnotatedText]:
@@ -127,8 +134,9 @@ def evaluate(
     scheme: Scheme = "essays",
 ) -> dict[str, Any]:
     """The figures of `atc evaluate --json`."""
-    ensemble = _ensemble(pool, settings, scheme)
-    return summary(Experiment(documents, ensemble.pool, ensemble.scheme).run(ensemble.settings))
+    test, training = _divide(documents)
+    ensemble = _ensemble(training if training and pool is None else pool, settings, scheme)
+    return summary(Experiment(test, ensemble.pool, ensemble.scheme).run(ensemble.settings))
 
 
 def train(
@@ -138,7 +146,7 @@ def train(
     from atc_core.training import run
 
     chosen = validated(TrainingOptions, options | {"method": method})
-    return run.train(predicting.pool_of(pool), _scheme(scheme), chosen, Path(out))
+    return run.train(_pool(pool), _scheme(scheme), chosen, Path(out))
 
 
 @without_full_collections()
@@ -162,6 +170,18 @@ def _scheme(scheme: Scheme) -> LabelScheme:
     return load_scheme(str(scheme))
 
 
+def _divide(documents: Documents) -> tuple[list[AnnotatedText], list[AnnotatedText]]:
+    test, training = divide(documents)
+    if training:
+        warnings.warn(describe_split(test, training), stacklevel=3)
+    return test, training
+
+
+def _pool(documents: Documents) -> Pool:
+    others, training = _divide(list(documents))
+    return predicting.pool_of(training or others)
+
+
 def _ensemble(pool: Documents | None, settings: Settings | None, scheme: Scheme) -> Ensemble:
-    examples = predicting.pool_of(samples(scheme=scheme) if pool is None else pool)
+    examples = _pool(samples(scheme=scheme) if pool is None else pool)
     return Ensemble(examples, _scheme(scheme), settings or Settings())

@@ -15,3 +15,7 @@ class NotAllowed(AtcError):
 
 class SignedOut(NotAllowed):
     """Nobody is signed in, or no longer. The same work may succeed after signing in."""
+
+
+class UnknownProject(AtcError):
+    """The project that was asked for does not exist, or no longer."""

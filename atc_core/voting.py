@@ -18,7 +18,7 @@ from atc_core.models.base import Task
 from atc_core.models.record import Record, read_record
 from atc_core.models.turns import LOCAL_MODELS
 from atc_core.prompting.prompts import Prompt, build_prompts
-from atc_core.selection.pool import Pool
+from atc_core.selection.pool import Pool, one_sided
 from atc_core.selection.rounds import Neighbour, Round, draw_rounds, find_neighbours, selector_named
 from atc_core.selection.selectors import Query
 
@@ -50,6 +50,7 @@ class NeighbourRecord:
     name: str
     key: str
     similarity: float
+    fingerprint: str = ""
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,18 @@ class Result:
         """Why rounds abstained, each reason once."""
         return list(
             dict.fromkeys(vote.reason for ballot in self.ballots for vote in ballot.votes if vote.reason)
+        )
+
+    @property
+    def lacks_replies(self) -> bool:
+        """Whether an LLM's round abstained because a request failed, not because of what was replied."""
+        return any(
+            not all(vote.label for vote in ballot.votes)
+            and not (
+                ballot.exchanges
+                and all(exchange.reply or exchange.prompt_tokens for exchange in ballot.exchanges)
+            )
+            for ballot in self.ballots
         )
 
     def with_ballot(self, ballot: Ballot) -> "Result":
@@ -133,6 +146,10 @@ class Ensemble:
         training_set = self.pool.training_set_for(document)
         if not training_set:
             raise AtcError("The pool has no other document to learn from. Add labelled documents to it.")
+        if reason := one_sided(training_set.examples, self.scheme):
+            raise AtcError(
+                f"The model cannot learn to choose: in the pool, {reason}. Add documents with other labels."
+            )
         alone = len(training_set) == 1 < self.settings.n
         members = tuple(Round(number + 1) for number in range(1 if alone else self.settings.n))
         task = Task(document, training_set, members)
@@ -188,5 +205,8 @@ class Ensemble:
 
 
 def _empty_result(task: Task, neighbours: list[Neighbour], remark: str) -> Result:
-    records = tuple(NeighbourRecord(n.example.name, n.example.key, n.similarity) for n in neighbours)
+    records = tuple(
+        NeighbourRecord(n.example.name, n.example.key, n.similarity, n.example.document.fingerprint)
+        for n in neighbours
+    )
     return Result(task.document.spans, tuple(round_.ranks for round_ in task.rounds), records, remark=remark)

@@ -126,7 +126,7 @@ class SocketAnnotator:
             self._tick += 1
             items = [item for item, _ in self.waiting.values()]
             message = {"scope": self.data["scope"], "stamp": f"{self.client}:{self._tick}", "items": items}
-            message["holds"] = self.data["version"]
+            message |= {"holds": self.data["version"], "session": self.data["session"], "now": time.time()}
             rerun = BackMsg()
             rerun.rerun_script.fragment_id = self._fragment
             rerun.rerun_script.widget_states.widgets.add(

@@ -63,11 +63,10 @@ def unzipped(content):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def decision(document_id, kind, on_screen=None, **payload):
+def decision(document_id, kind, on_screen=None, covered=False, **payload):
     edit = {"kind": kind, **payload}
-    return Decision(
-        document_id=document_id, client="test", sequence=next(_sequence), edit=edit, on_screen=on_screen or {}
-    )
+    sender = {"client": "test", "sequence": next(_sequence)}
+    return Decision(document_id=document_id, edit=edit, on_screen=on_screen or {}, covered=covered, **sender)
 
 
 PASSWORD = "a long enough password"

@@ -84,7 +84,7 @@ def test_a_split_fills_the_pool_and_the_queue(desk, tmp_path):
     (tmp_path / "corpus" / "train-test-split.csv").write_text("ID;SET\na;TRAIN\nb;TEST\nc;TRAIN\n")
     to_score, pool = Console("essays").read_split([tmp_path / "corpus"])
     assert Console("essays").read_pool([tmp_path / "corpus"]) == pool
-    report = import_documents(desk, to_score, "check", pool)
+    report = import_documents(desk, to_score + pool, "check", read_paths([tmp_path / "corpus"], ESSAYS).split)
     assert (report.added, report.added_to_pool, pooling.pool_size(desk).own) == (3, 2, 2)
     assert set(unzipped(exported(desk, "brat"))) == {"b.txt", "b.ann"}
     with desk.workspace.reading() as db:

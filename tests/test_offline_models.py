@@ -118,10 +118,12 @@ def test_any_number_of_labels(model, count):
 
 @offline_models
 def test_a_label_that_the_pool_lacks_gets_no_probability(model):
-    scheme = scheme_of("Unseen", "Seen")
-    texts = [one_paragraph([f"Sentence {n}."], ["Seen"]) for n in range(3)]
-    result = ensemble(texts[1:], scheme, model).vote(texts[0].document)
-    assert result.ballots[0].votes[0].probabilities == {"Unseen": 0, "Seen": 1}
+    scheme = scheme_of("Unseen", "Seen", "Other")
+    texts = [one_paragraph([f"Sentence {n}.", "Another."], ["Seen", "Other"]) for n in range(3)]
+    probabilities = (
+        ensemble(texts[1:], scheme, model).vote(texts[0].document).ballots[0].votes[0].probabilities
+    )
+    assert probabilities["Unseen"] == 0 and probabilities["Seen"] > probabilities["Other"] > 0
 
 
 @offline_models
@@ -150,7 +152,9 @@ def test_learns_words_in_a_script_without_spaces(model):
 def test_odd_documents_can_be_labelled_and_learned_from(model, document, essays, scheme):
     assert_complete(ensemble(essays[:3], scheme, model).vote(document), scheme)
     odd = Example("odd", document, ("Claim",) * len(document.spans))
-    assert_complete(ensemble([odd], scheme, model).vote(essays[0].document), scheme)
+    assert_complete(
+        ensemble([odd, one_paragraph(["So."], ["Premise"])], scheme, model).vote(essays[0].document), scheme
+    )
 
 
 @offline_models

@@ -7,6 +7,7 @@ import pytest
 from atc_core.formats import FORMATS, limits
 from atc_core.formats.files import InputFile
 from atc_core.formats.reading import read_files
+from atc_core.formats.split import divide
 from tests.making import ESSAYS, brat_pair, zipped
 from tests.office import run, word_file, workbook
 
@@ -40,7 +41,7 @@ def test_a_corpus_loads_as_it_is_distributed(split):
     side |= {"sizes.csv": f"doc,remark\na,{'long ' * 20}", "settings.json": '{"port": 1}'}
     files = side | {"train-test-split.csv": split, "brat.zip": zipped(inner | {"__MACOSX/._a.txt": b"\0"})}
     reading = read({"corpus.zip": zipped({f"corpus-2.0/{name}": c for name, c in files.items()})})
-    assert [names(part) for part in reading.split()] == [["b"], ["a"]]
+    assert [names(part) for part in divide(reading.documents)] == [["b"], ["a"]]
     assert (set(reading.skipped), reading.refusals, reading.notices) == (set(side), [], [])
 
 

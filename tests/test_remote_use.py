@@ -98,7 +98,8 @@ def test_pasted_replies_give_the_same_votes_as_the_server(desk):
     assert not waiting.suggestions
     for ballot, blank in zip(asked.ballots, waiting.result.ballots, strict=True):
         assert blank.exchanges[0].prompt == ballot.exchanges[0].prompt
-        by_hand.paste_reply(work, ballot.round, 0, f"Sure!\n```json\n{ballot.exchanges[0].reply}\n```")
+        [sent] = ballot.exchanges
+        by_hand.paste_reply(work, ballot.round, sent.prompt, 0, f"Sure!\n```json\n{sent.reply}\n```")
     assert by_hand.votes(work, being_read=False).suggestions == asked.by_span
 
 

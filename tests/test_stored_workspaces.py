@@ -8,14 +8,16 @@ from pathlib import Path
 
 import pytest
 
-from atc_core.actions import evaluating, model_shelf, projects, signing_in, team
+from atc_core.actions import auditing, editing, evaluating, model_shelf, projects, signing_in, team
 from atc_core.actions.suggesting import Suggester
 from atc_core.formats.brat.writing import write_standoff
 from atc_core.workspace import listing
 from atc_core.workspace.database import FORMAT_VERSION, open_workspace
+from atc_core.workspace.documents import identities
 from atc_core.workspace.projects import ADJUDICATED
 from atc_core.workspace.runs import load_runs
-from tests.making import PASSWORD
+from atc_core.workspace.sightings import WHOLE_TEXT, sightings_of
+from tests.making import PASSWORD, decision
 
 STORED = Path(__file__).parent / "fixtures" / "workspaces"
 
@@ -35,7 +37,7 @@ def version_of(desk):
                 entry.finished,
                 entry.skipped,
                 entry.decided,
-                work.offer.seen,
+                work.offer.opened,
             ],
             "text": draft.text,
             "standoff": write_standoff(draft.as_decided(), desk.scheme),
@@ -47,11 +49,28 @@ def version_of(desk):
     return {"habits": asdict(desk.habits()), "model": desk.settings().model, "documents": found}
 
 
-def contents(home):
+def restored(name, home):
+    """The manager's desk in that stored workspace."""
+    home.mkdir()
+    with closing(sqlite3.connect(home / "workspace.sqlite")) as db:
+        db.executescript((STORED / name / "workspace.sql").read_text("utf-8"))
     workspace = open_workspace(home)
     person = signing_in.identify(workspace, signing_in.sign_in(workspace, "manager", PASSWORD), exposed=True)
-    desk = projects.open_desk(home, 1, person)
-    stored = evaluating.stored_evaluations(desk)
+    return projects.open_desk(home, 1, person)
+
+
+def seen_by(person, desk):
+    with desk.workspace.reading() as db:
+        names = {found.fingerprint: found.name for found in identities(db, desk.project)}
+        seen = sightings_of(db, person.id, names)
+    return {
+        names[text]: sorted([s.first_letter, s.end_letter, s.tab] for s in those)
+        for text, those in seen.items()
+    }
+
+
+def contents(desk):
+    stored, audit = evaluating.stored_evaluations(desk), auditing.stored_report(desk)
     found = {
         "projects": {project.name: project.scheme.names for project in projects.all_projects(desk)},
         "models": [
@@ -61,6 +80,8 @@ def contents(home):
         "evaluations": [[o.predicted for o in stored.load(id_).outcomes] for id_ in stored.rows()],
         "versions": {each.name: version_of(desk.of(each.id)) for each in team.members(desk)},
         "adjudicated": version_of(desk.of(ADJUDICATED)),
+        "seen": {each.name: seen_by(each, desk) for each in team.members(desk)},
+        "audit": audit and [[each.document, each.key, each.suggestion.label] for each in audit.suspects],
     }
     return json.loads(json.dumps(found))
 
@@ -69,9 +90,23 @@ def test_todays_format_has_its_stored_workspace():
     assert (STORED / FORMAT_VERSION / "workspace.sql").is_file()
 
 
-@pytest.mark.parametrize("folder", sorted(STORED.glob("*/")), ids=lambda folder: folder.name)
-def test_it_opens_whole(folder, home):
-    home.mkdir()
-    with closing(sqlite3.connect(home / "workspace.sqlite")) as db:
-        db.executescript((folder / "workspace.sql").read_text("utf-8"))
-    assert contents(home) == json.loads((folder / "expected.json").read_text("utf-8"))
+@pytest.mark.parametrize("name", sorted(folder.name for folder in STORED.glob("*/")))
+def test_it_opens_whole(name, home):
+    desk, expected = restored(name, home), json.loads((STORED / name / "expected.json").read_text("utf-8"))
+    if name == "1":
+        # Version 0.2.0 settled two disputed relations with no ruling. Now each needs one.
+        assert team.settlement(desk).disputed == 1
+        for source, type_ in (("A22-54/1", "attacks"), ("A143-172/1", None)):
+            ruling = decision(5, "relation", component=source, target="A104-133/1", type=type_)
+            assert not editing.record(desk.of(ADJUDICATED), [ruling.model_copy(update={"client": "today"})])
+        ruled, line = expected["adjudicated"]["documents"]["benches"], "R2\tattacks Arg1:T5 Arg2:T2\t\n"
+        ruled["edits"] += " relation relation"
+        ruled["standoff"] = ruled["standoff"].replace(line, "") + line
+    found = contents(desk)
+    assert {part: found[part] for part in expected} == expected
+
+
+def test_what_format_1_had_shown_still_counts_as_seen(home):
+    seen = contents(restored("1", home))["seen"]
+    assert seen["first"]["plain"] == seen["manager"]["benches"] == [[0, WHOLE_TEXT, ""]]
+    assert not seen["second"]

@@ -108,7 +108,7 @@ def test_wrong_passwords_slow_down_and_a_closed_account_is_signed_out(people, ho
     later = time.time() + 60
     monkeypatch.setattr(time, "time", lambda: later)
     assert signing_in.sign_in(first.workspace, "first", PASSWORD)
-    team.reset_password(manager, "first", close=True)
+    team.reset_password(manager, first.person.id, close=True)
     with pytest.raises(SignedOut):
         editing.find_place(first)
     with pytest.raises(AtcError, match="do not match"):
@@ -145,9 +145,11 @@ FOR_MANAGERS = [
     team.settlement,
     team.finished_versions,
     team.withdraw_unstarted,
+    team.count_unstarted,
+    auditing.stored_report,
     lambda desk: team.assign(desk, ["me"], 1, 0),
-    lambda desk: team.invite(desk, "new", "manager"),
-    lambda desk: team.reset_password(desk, "manager"),
+    lambda desk: team.invite(desk, ["new"], "manager"),
+    lambda desk: team.reset_password(desk, "me"),
     lambda desk: team.welcome_guests(desk, True),
 ]
 FOR_ANNOTATORS = [
@@ -208,7 +210,7 @@ def test_assignments_are_even_and_hide_the_other_documents(people, home):
         i
         for desk, ids in zip(annotators, own, strict=True)
         for i in ids
-        if blindness.hidden_keys(desk, desk.find(i))
+        if blindness.admit(desk, [desk.find(i)], {})[0].hidden
     )
     assert list(blind.values()) == [2, 2, 2]
     foreign = next(i for i in own[1] if i not in own[0])
@@ -223,23 +225,24 @@ def test_a_disagreement_is_neither_exported_nor_pooled_until_it_is_settled(peopl
     adjudicated, original = manager.of(ADJUDICATED), standoff(first)
     team.assign(manager, [first.person.id, second.person.id], 2, 0)
     finish(first, first.find(5))
-    assert team.settlement(manager) == team.Settlement(0, 0, 1) and not standoff(adjudicated)
+    assert team.settlement(manager) == team.Settlement(0, 0, 1, 0) and not standoff(adjudicated)
     assert in_pool(first) and not in_pool(second) and not in_pool(manager)
     edit(second, "label", component="T1", label="Claim")
     edit(second, "nudge", component="T3", edge="end", step=-1)
     edit(second, "attribute", component="T2", name="Stance", value="Against")
     finish(second, second.find(5))
     assert standoff(first) == original
-    assert team.settlement(manager) == team.Settlement(0, 1, 0)
+    assert team.settlement(manager) == team.Settlement(0, 1, 0, 0)
     assert not standoff(adjudicated) and not any(map(in_pool, people))
 
     draft = adjudicated.find(5).draft
     major, claim, shorter, longer, agreed = (draft.keys_by_id[c.id] for c in draft.shown({}))
-    assert draft.decided == {agreed}
+    assert draft.decided == {claim, agreed}
     edit(adjudicated, "delete", component=shorter)
-    for key, label in ((major, "MajorClaim"), (claim, "Claim"), (longer, "Premise")):
+    for key, label in ((major, "MajorClaim"), (longer, "Premise")):
         assert not standoff(adjudicated)
         edit(adjudicated, "label", component=key, label=label)
+    assert not standoff(adjudicated)
     edit(adjudicated, "attribute", component=claim, name="Stance", value="For")
     settled = adjudicated.find(5).draft.as_decided()
     assert [(c.span, c.label) for c in settled.components] == [

@@ -1,9 +1,10 @@
 import json
+from dataclasses import replace
 
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from atc_core.actions import auditing, batches, blindness, editing, jobs, pooling, projects
+from atc_core.actions import auditing, batches, chores, editing, pooling, projects
 from atc_core.actions.exporting import affected_lines
 from atc_core.actions.importing import import_documents
 from atc_core.actions.inspecting import find_similar
@@ -17,8 +18,8 @@ from atc_core.errors import AtcError
 from atc_core.formats.brat.reading import read_brat
 from atc_core.selection.pool import Pool
 from atc_core.selection.similar import similar_components
-from atc_core.ui.editor_data import document_data
 from atc_core.workspace import listing
+from atc_core.workspace.database import Workspace
 from atc_core.workspace.projects import Habits
 from tests.making import BENCH_LINKS, BENCHES, ESSAYS, PRACTICE, annotated, decision
 from tests.test_workspace import QUICK, add, finish
@@ -46,7 +47,8 @@ def test_a_plain_text_gets_spans_that_no_refit_moves_while_it_is_read(desk):
     for _ in range(2):
         later, later_votes = suggester.prepare(desk.find(work.id), being_read=True, wait=60)
         assert (later.offer, later_votes.suggestions) == (work.offer, votes.suggestions)
-        outcome(jobs.find(suggester._learner))
+        for job in chores.running(desk):
+            outcome(job)
 
 
 def test_predict_finds_spans_in_a_lone_text_and_evaluate_scores_them(atc, tmp_path):
@@ -58,36 +60,6 @@ def test_predict_finds_spans_in_a_lone_text_and_evaluate_scores_them(atc, tmp_pa
     }
     scores = json.loads(atc("evaluate", PRACTICE, "--find-spans", "--json")[1])
     assert 0.5 < scores["typed_span_f1"] <= scores["exact_span_f1"]
-
-
-def test_only_a_first_choice_on_an_unseen_document_is_blind(either_database, desk):
-    desk.save_habits(Habits(blind=True))
-    work = add(desk)
-    choices = [("T1", "Claim"), ("T1", "Claim"), ("T2", "Claim"), ("T2", "Premise"), ("T3", "Claim")]
-    batch = [decision(work.id, "label", component=key, label=label) for key, label in choices]
-    editing.record(
-        desk, [*batch, decision(work.id, "undo"), decision(work.id, "label", component="T3", label="Premise")]
-    )
-    desk.save_habits(Habits())
-    blindness.note_seen(desk, work, {})
-    desk.save_habits(Habits(blind=True))
-    editing.record(desk, [decision(work.id, "label", component="T4", label="Claim", blind=True)])
-    assert [c.independent for c in desk.find(work.id).draft.as_decided().components] == [
-        True,
-        False,
-        False,
-        False,
-    ]
-
-
-def test_nothing_hidden_is_sent_to_the_browser(desk):
-    desk.save_habits(Habits(blind=True))
-    work, votes = Suggester(desk, QUICK).prepare(add(desk), being_read=True, wait=30)
-    similar = outcome(find_similar(desk, work))
-    words = (*ESSAYS.names, "Stance", "supports")
-    for hidden, expected in ((set(), True), (blindness.hidden_keys(desk, work), False)):
-        sent = json.dumps(document_data(work, votes, [], hidden, similar))
-        assert {word in sent for word in words} == {expected}
 
 
 def test_the_queue_puts_doubt_first_and_skipped_documents_last(either_database, desk):
@@ -106,21 +78,25 @@ def test_similar_components_never_come_from_the_document_itself(desk):
     twin = annotated(BENCHES.replace("Waiting", "Standing"), name="twin")
     import_documents(desk, [annotated(name="copy"), twin], "pool")
     found = list(outcome(find_similar(desk, add(desk))).values())
-    assert [(each[0].document, each[0].label) for each in found] == [
+    assert [(each[0].example.name, each[0].label) for each in found] == [
         ("twin", c.label) for c in twin.components
     ]
-    assert "copy" not in {similar.document for each in found for similar in each}
+    assert "copy" not in {similar.example.name for each in found for similar in each}
 
 
-def test_the_audit_finds_a_flipped_label(desk):
+def test_the_audit_finds_a_flipped_label_drops_it_once_corrected_and_outlasts_a_restart(desk, home):
     first, *others = sample_documents(ESSAYS, "pool")[:25]
     flipped = next(c.id for c in first.components[4:] if c.label == "Premise")
     standoff = first.standoff.replace(f"{flipped}\tPremise", f"{flipped}\tMajorClaim")
     import_documents(desk, [read_brat("flipped", first.text, standoff, ESSAYS), *others], "check")
     top = outcome(auditing.start_audit(desk)).suspects[0]
-    assert (top.document, top.component.id) == ("flipped", flipped)
+    assert (top.document, top.key) == ("flipped", flipped)
     editing.record(desk, [decision(top.document_id, "label", component=flipped, label="Premise")])
     assert auditing.reviewed_labels(desk, [top]) == ["Premise"]
+    again = outcome(auditing.start_audit(desk))
+    assert (top.document_id, flipped) not in [(each.document_id, each.key) for each in again.suspects]
+    restarted = replace(desk, workspace=Workspace(home))
+    assert auditing.stored_report(restarted) == again and again.suspects
 
 
 def test_projects_keep_their_own_documents_and_an_edit_finds_its_project(either_database, desk, home):
@@ -129,7 +105,7 @@ def test_projects_keep_their_own_documents_and_an_edit_finds_its_project(either_
     assert not entries(other, "all") and not pooling.pool_size(other).total
     assert projects.open_desk(home).project == other.project
     assert not editing.record(other, [decision(work.id, "delete", component="T3")])
-    assert affected_lines(desk, entries(desk)) == (["benches: R1 supports Arg1:T3 Arg2:T2"], [])
+    assert affected_lines(desk, entries(desk)).dropped == ["benches: R1 supports Arg1:T3 Arg2:T2"]
     with pytest.raises(AtcError, match="already"):
         projects.rename_project(other, "Essays")
     projects.delete_project(other)

@@ -1,6 +1,10 @@
 // The editor paints each edit at once and leaves the saving, and all the rules, to Python.
 import { h, refill } from "./dom.js";
-import { Outbox } from "./outbox.js";
+import { dismissConnectionDialog, keepBackButtonWorking } from "./frame.js";
+import { Outbox, itemId } from "./outbox.js";
+import { SentAhead } from "./ahead.js";
+import { UndoHistory } from "./undo.js";
+import { NoteField } from "./note.js";
 import { patched } from "./patches.js";
 import { withPending } from "./pending.js";
 import { Edits } from "./edits.js";
@@ -12,10 +16,15 @@ import { Toolbar } from "./toolbar.js";
 import { actionFor, keyHints, keyList } from "./keys.js";
 
 const NO_LABEL = { name: "", display: "No label", colour: "#6b7280" };
+// Sooner than this after one key has brought up a text, a second is a slip, not a verdict on that text.
+const GLANCE_MS = 400;
 
 class Editor {
   constructor(host, scope) {
     this.outbox = new Outbox(scope, () => this.paint());
+    this.ahead = new SentAhead(this.outbox);
+    this.history = new UndoHistory(this.outbox);
+    this.note = new NoteField(this);
     this.edits = new Edits(this);
     this.toolbar = new Toolbar(this);
     this.essay = new Essay(this);
@@ -29,42 +38,70 @@ class Editor {
     // It takes the focus of a click. Otherwise the page does, and Streamlit frames it at the next key.
     this.element = h("div", { class: "editor", tabindex: "-1" }, this.toolbar.element, this.body, this.toolbar.alerts, this.help, this.spoken);
     host.append(this.element);
-    // Keys pressed while the next document is still on its way are meant for that document.
-    this.held = [];
     this.listening = new AbortController();
     const options = { capture: true, signal: this.listening.signal };
     addEventListener("keydown", (event) => this.onKey(event), options);
-    addEventListener("pointerdown", () => (this.tabbed = false), options);
+    addEventListener("pointerdown", (event) => this.onPointerDown(event), options);
+    addEventListener("pagehide", () => this.ahead.release(), options);
     document.addEventListener("selectionchange", () => this.readSelection(), options);
+    this.element.addEventListener("click", ignoreSecondClick, options);
+    this.dialogs = dismissConnectionDialog(() => this.note.resume());
   }
 
   close() {
+    this.note.save();
+    this.ahead.release();
     this.listening.abort();
+    this.dialogs.disconnect();
     this.outbox.close();
     this.element.remove();
   }
 
   receive(answer, setStateValue) {
     const data = patched(this.data, answer);
-    if (!data) return this.outbox.askAgain(setStateValue);
+    if (!data) return this.outbox.askAgain(answer.session, setStateValue);
     const asked = data.focus !== this.data?.focus && data.focus;
+    const restarted = this.data && this.data.session !== data.session;
     this.data = data;
+    // A restarted server knows only where some tab last was.
+    if (restarted && data.document.id !== this.view.id && !this.pendingCommand("open")) this.reopen();
     this.outbox.receive(data, setStateValue);
+    this.ahead.receive(data.following);
     if (this.data.refusal) this.complaint = this.data.refusal;
     this.paint();
     if (asked) this.focus(asked);
-    while (this.held.length && !this.loading) actionFor(this.held.shift(), this)?.();
+  }
+
+  reopen() {
+    this.left = this.view;
+    this.command({ name: "open", id: this.view.id, prepared: true });
   }
 
   onKey(event) {
     if (event.key === "Tab") this.tabbed = true;
+    if (this.note.typing) return this.note.resume();
     const action = this.data && this.showsBody && actionFor(event, this);
     if (!action) return;
     event.preventDefault();
     event.stopImmediatePropagation();
     this.tabbed = false;
-    if (this.loading) this.held.push(event);
-    else action();
+    if (!action.leaves) this.leftAt = undefined;
+    // While the next document is on its way, there is nothing on screen that a key could mean.
+    if (!this.loading || action.undoes) action();
+  }
+
+  onPointerDown(event) {
+    this.tabbed = false;
+    const [target] = event.composedPath();
+    if (target !== this.note.element && !target.closest?.("[data-keeps-note]")) this.note.leave();
+  }
+
+  /** True for an Enter or a Skip that comes right after the one that brought up this document. */
+  isHasty() {
+    if (!(performance.now() - this.leftAt < GLANCE_MS)) return false;
+    this.leftAt = performance.now();
+    this.complain("That was a second press, so this document is as it was. Press again to go on.");
+    return true;
   }
 
   pendingCommand(name) {
@@ -88,7 +125,11 @@ class Editor {
   }
 
   get canUndo() {
-    return this.view.undoable > 0 || this.justLeft !== undefined;
+    return Boolean(this.justLeft) || (!this.loading && this.history.targets(this.view, this.view.standing).length > 0);
+  }
+
+  get canRedo() {
+    return !this.loading && this.history.targets(this.view, this.view.undone).length > 0;
   }
 
   find(key) {
@@ -118,21 +159,36 @@ class Editor {
     return [this.label(label).display, ...attributeWords(component), ...states, votes.length && `votes: ${votes.join(", ")}`].filter(Boolean).join("; ");
   }
 
+  get viewsAtHand() {
+    const { document, following } = this.data;
+    // What was sent before Blind was ticked must not be shown after it.
+    const usable = following && this.ahead.mayShow(following) && (following.blind || !this.pendingCommand("habits")?.blind);
+    return [document, usable && following, this.left].filter(Boolean);
+  }
+
+  get whileAway() {
+    return this.loading ? "The app does not answer, so the next document cannot open yet. Your edits are kept." : "The app does not answer. Go on: this browser keeps your edits until it does.";
+  }
+
   paint() {
     if (!this.data) return;
     const opening = this.pendingCommand("open");
-    const wanted = opening ? [this.data.document, this.data.following].find((view) => view && view.id === opening.id) : this.data.document;
+    const wanted = opening ? this.viewsAtHand.find((view) => view.id === opening.id) : this.data.document;
     this.loading = !wanted;
     const previous = this.view;
-    this.view = wanted ? withPending(wanted, this.outbox.items) : (previous ?? this.data.document);
+    this.view = wanted ? withPending(wanted, this.outbox.items, this.history.effects) : (previous ?? this.data.document);
     const arrived = previous?.id !== this.view.id;
     if (arrived) this.linking = this.selection = null;
+    if (arrived && this.leftAt) this.leftAt = performance.now();
+    this.ahead.noteShown(this.view.id);
+    this.history.arrive(this.view);
     if (arrived || !this.focused) this.focusKey = (!arrived && this.standingWhere(previous) || this.view.components[0])?.key;
     const { view, focused, data } = this;
-    const complaints = [data.trouble, this.complaint].filter(Boolean).map((text) => ({ text, level: "warning", lines: [] }));
+    const complaints = [data.trouble || (this.outbox.overdue && this.whileAway), this.complaint].filter(Boolean).map((text) => ({ text, level: "warning", lines: [] }));
     this.toolbar.paint(view, [...complaints, ...view.notices.filter((notice) => this.showsBody || notice.level !== "hint")]);
     this.essay.paint(view, focused);
     if (this.showsMap) this.map.paint(view, focused);
+    this.note.paint(view, focused);
     this.panel.paint(view, focused);
     refill(this.hints, data.scheme, () => keyHints(data.scheme, () => this.help.showModal()));
     refill(this.help, data.scheme, () => keyList(data.scheme, () => this.help.close()));
@@ -214,30 +270,41 @@ class Editor {
   }
 
   /** `about` are the components whose suggestions, as shown, are recorded with the decision. */
-  edit(edit, about = [], documentId = this.view.id) {
+  edit(edit, about = [], guess = undefined) {
+    this.note.save();
     const shown = about.filter((component) => component.suggestion).map(({ key, suggestion }) => [key, suggestion]);
-    this.outbox.add({ edit, document_id: documentId, on_screen: Object.fromEntries(shown) });
+    return this.send({ edit, guess, document_id: this.view.id, on_screen: Object.fromEntries(shown), covered: this.view.blind });
+  }
+
+  send(fields, group) {
+    const item = this.outbox.add(fields);
+    this.history.note(item, this.view, group);
     this.complaint = this.justLeft = undefined;
     this.paint();
+    return itemId(item);
   }
 
   command(command) {
+    if (command.name === "habits" && command.blind) this.ahead.release();
     this.outbox.add({ command: { ...command, document_id: this.view.id, session: this.data.session } }, command.name === "open");
     this.paint();
   }
 
   /** With no id, Python picks the next unfinished document. */
   open({ id, prepared = false }) {
-    this.complaint = this.justLeft = undefined;
+    this.note.leave();
+    this.complaint = this.justLeft = this.leftAt = undefined;
+    if (id !== this.view.id) this.left = this.view;
     this.command({ name: "open", id, prepared });
   }
 
   /** Goes on to the next document, after a last edit of this one. An undo then leads back. */
   leave(edit, about = []) {
     const { id } = this.view;
-    if (edit) this.edit(edit, about);
+    const decision = edit && this.edit(edit, about);
     this.open({ id: id === this.data.document.id ? this.data.following?.id : undefined, prepared: true });
-    if (edit) this.justLeft = id;
+    this.justLeft = { id, decision };
+    this.leftAt = performance.now();
     this.paint();
   }
 
@@ -247,8 +314,14 @@ class Editor {
   }
 }
 
+/** By the second click of a double click, the button under it may stand for the next component or document. */
+function ignoreSecondClick(event) {
+  if (event.detail > 1 && event.target.closest("button:not([data-repeats])")) event.stopPropagation();
+}
+
 export default function ({ parentElement: host, data: [answer], setStateValue }) {
   // This runs again with each answer from Python.
+  keepBackButtonWorking();
   if (host.editor && host.editor.outbox.scope !== answer.scope) host.editor = host.editor.close();
   host.editor ??= new Editor(host, answer.scope);
   host.editor.receive(answer, setStateValue);

@@ -9,7 +9,24 @@ export class Edits {
 
   /** An edit of the focused component, or of the one given. */
   on(kind, fields = {}, component = this.editor.focused, ...others) {
-    if (component) this.editor.edit({ kind, component: component.key, ...fields }, [component, ...others]);
+    if (component) this.editor.edit({ kind, component: component.key, ...fields }, [component, ...others], this.guess(kind, fields, component));
+  }
+
+  /** The fragments that an edit of edges is likely to give, to show until Python has answered. */
+  guess(kind, { at, edge, step, other }, component) {
+    if (!["merge", "split", "nudge"].includes(kind) || component.fragments.length > 1) return undefined;
+    const [start, end] = extent(component);
+    const words = this.editor.selector.units("word");
+    const ranges = {
+      merge: () => [[start, Math.max(end, extent(this.editor.find(other))[1])]],
+      split: () => [[start, words.findLast((word) => word[1] <= at)?.[1]], [words.find((word) => word[1] > at)?.[0], end]],
+      nudge: () => {
+        const [index, now] = edge === "start" ? [0, start] : [1, end];
+        const moved = (step > 0 ? words.find((word) => word[index] > now) : words.findLast((word) => word[index] < now))?.[index];
+        return [index ? [start, moved] : [moved, end]];
+      },
+    }[kind]();
+    return ranges.every(([from, to]) => from < to) ? ranges.map((range) => [range]) : undefined;
   }
 
   /** A label goes to the selected words if there are any, and else to the focused component. */
@@ -108,15 +125,19 @@ export class Edits {
 
   undo() {
     const { editor } = this;
-    const back = editor.justLeft;
-    if (back !== undefined) {
-      editor.edit({ kind: "undo" }, [], back);
-      editor.open({ id: back, prepared: true });
-    } else if (editor.canUndo) editor.edit({ kind: "undo" });
+    editor.note.leave();
+    const { justLeft, history, view } = editor;
+    if (justLeft) {
+      if (justLeft.decision) editor.send({ edit: { kind: "undo", target: justLeft.decision }, document_id: justLeft.id });
+      editor.open({ id: justLeft.id, prepared: true });
+    } else if (editor.loading) return;
+    else if (history.takeRefused(view) && editor.complaint) editor.complain(undefined);
+    else for (const target of history.targets(view, view.standing)) editor.edit({ kind: "undo", target });
   }
 
   redo() {
-    if (this.editor.view.redoable > 0) this.editor.edit({ kind: "redo" });
+    const { editor } = this;
+    if (editor.canRedo) for (const target of editor.history.targets(editor.view, editor.view.undone)) editor.edit({ kind: "redo", target });
   }
 
   mend() {
@@ -125,17 +146,25 @@ export class Edits {
   }
 
   skip() {
-    if (!this.editor.loading) this.editor.leave(!this.editor.view.finished && { kind: "skip" });
+    const { editor } = this;
+    if (!editor.loading && !editor.isHasty()) editor.leave(!editor.view.finished && { kind: "skip" });
   }
 
   acceptRest() {
     const { editor } = this;
-    if (editor.loading) return;
+    if (editor.loading || editor.isHasty()) return;
     const { components, finished, busy } = editor.view;
     const unlabelled = components.filter((component) => !component.label);
     if (unlabelled.length) {
       editor.focus(unlabelled[0].key);
       return editor.complain(`${unlabelled.length} of the components ${unlabelled.length > 1 ? "have" : "has"} no label yet. Label every one first.`);
+    }
+    if (editor.data.model.jury) {
+      // It is settled once nothing is open. Settling on too few versions takes its own click.
+      const disputed = components.find((component) => component.disputes.length);
+      if (!disputed) return editor.leave();
+      editor.focus(disputed.key);
+      return editor.complain("They disagree on this component’s stance or links. Rule on that first.");
     }
     if (busy && !components.length) return editor.complain("The model is still looking for components. Wait for it, or stop it.");
     const rest = components.filter((component) => !component.decided);

@@ -90,7 +90,7 @@ export class Essay {
     Object.assign(first.dataset, { component: component.id, label: component.label ?? "", source });
     first.ariaCurrent = standing === "focused" ? "true" : null;
     const chip = first.firstElementChild;
-    refill(chip, [label, source, doubtful, proposed, flagged, votes, suggestion?.label, attributes, notes.length], () => {
+    refill(chip, [label, source, doubtful, proposed, flagged, votes, suggestion?.label, attributes, notes.length, component.disputes.length], () => {
       chip.title = chip.ariaLabel = this.editor.describe(component);
       return this.chipParts(component, label);
     });
@@ -108,7 +108,7 @@ export class Essay {
     // Until a disagreement is settled, its chip names each label that was given.
     const rivals = !component.label && component.votes[0]?.voter && [...new Set(component.votes.map((vote) => (vote.label ? this.editor.label(vote.label).display : "no span")))];
     return [
-      h("b", {}, [component.flagged && "⚑", sign, rivals ? rivals.join(" / ") : label.display, ...attributeWords(component).map((word) => `· ${word}`), component.notes.length && "#"].filter(Boolean).join(" ")),
+      h("b", {}, [component.flagged && "⚑", sign, rivals ? rivals.join(" / ") : label.display, ...attributeWords(component).map((word) => `· ${word}`), component.notes.length && "#", component.disputes.length && "· disputed"].filter(Boolean).join(" ")),
       (dots.length > 0 || rival) && h("span", { class: "dots" }, rival && h("em", {}, `≠ ${this.editor.label(rival.label).display}`), dots),
     ];
   }

@@ -34,31 +34,41 @@ const KEYS = {
 };
 const SHORTCUTS = new Map(Object.values(KEYS).flatMap((rows) => rows.flatMap(([keys, , action]) => keys.map((key) => [key, action]))));
 const ARROWS = { ArrowLeft: ["word", -1], ArrowRight: ["word", 1], ArrowUp: ["sentence", -1], ArrowDown: ["sentence", 1] };
+const PUNCTUATION = { BracketLeft: "[", BracketRight: "]", Comma: ",", Period: "." };
 // Held down, these would go through one document or component after another unread.
 const ONCE = ["Enter", "l", "d", "Delete", "m"];
 
 /** What a key press does, if it is meant for the editor. */
 export function actionFor(event, editor) {
-  // A key that had to wait for the next document has no path any more.
-  const target = event.composedPath()[0] ?? {};
+  const [target] = event.composedPath();
   const typing = target.isContentEditable || target.matches?.("textarea, select, input:not([type=checkbox], [type=radio])");
   if (typing || event.isComposing || target.closest?.("dialog, [role=dialog], [role=listbox]")) return null;
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  const key = latinKey(event);
   // Many layouts type brackets with Alt or AltGr.
   if ((event.ctrlKey || event.metaKey || event.altKey) && !(/[[\]]/.test(key) && (event.altKey || event.getModifierState("AltGraph")))) {
     if (event.altKey || !["z", "y"].includes(key)) return null;
-    return () => SHORTCUTS.get(key)(editor, event.shiftKey ? "y" : key);
+    return shortcut(event.shiftKey ? "y" : key, editor);
   }
   // A control that the keyboard reached keeps its own Enter.
   if (key === "Enter" && editor.tabbed && target.matches?.("button, a, summary, [role=button]")) return null;
-  if (event.repeat && ONCE.includes(key)) return () => {};
-  // The digit row gives other characters on some layouts.
-  const digit = SHORTCUTS.has(key) ? null : (/^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1] ?? key);
+  if (event.repeat && ONCE.includes(key)) return Object.assign(() => {}, { leaves: true });
+  // The digit row gives other characters on some layouts. The keypad gives digits only with NumLock.
+  const digit = SHORTCUTS.has(key) ? null : (/^Digit(\d)$/.exec(event.code)?.[1] ?? key);
   if (editor.linking) return linkAction(key, digit, editor);
   if (editor.selection && ARROWS[key]) return () => editor.stepSelection(...ARROWS[key], event.shiftKey);
   const label = editor.data.scheme.labels.find((candidate) => candidate.key === digit);
   if (label) return () => editor.edits.label(label.name);
-  return SHORTCUTS.has(key) ? () => SHORTCUTS.get(key)(editor, key) : null;
+  return SHORTCUTS.has(key) ? shortcut(key, editor) : null;
+}
+
+function shortcut(key, editor) {
+  return Object.assign(() => SHORTCUTS.get(key)(editor, key), { leaves: ["Enter", "l"].includes(key), undoes: key === "z" });
+}
+
+/** On a keyboard for another script, a key stands for the Latin one in its place. */
+function latinKey({ key, code }) {
+  if (/^[\p{Script=Latin}\p{ASCII}]/u.test(key) || !/[\p{L}\p{M}]/u.test(key)) return key.length === 1 ? key.toLowerCase() : key;
+  return /^Key([A-Z])$/.exec(code)?.[1].toLowerCase() ?? PUNCTUATION[code] ?? key;
 }
 
 function linkAction(key, digit, editor) {

@@ -1,12 +1,13 @@
 // Streamlit drops component values that come quickly one after another. So the browser keeps every item,
 // and sends them all again until Python acknowledges them. Edits also wait in localStorage, which outlives
 // a reload or a change of page.
+import { whenReconnected } from "./frame.js";
 
 const RESEND_MS = 1000;
 const CHECK_MS = 125;
 const OVERDUE_MS = 2500;
 
-const itemId = (item) => `${item.client}:${item.sequence}`;
+export const itemId = (item) => `${item.client}:${item.sequence}`;
 
 /** Storage may be full or forbidden; the items in memory are still sent. */
 function withStorage(use) {
@@ -21,6 +22,7 @@ export class Outbox {
   constructor(scope, onChange = () => {}) {
     this.scope = scope;
     this.prefix = `atc-outbox:${scope}:`;
+    this.draftPrefix = `atc-draft:${scope}:`;
     this.onChange = onChange;
     // crypto.randomUUID is missing on plain HTTP.
     this.client = crypto.getRandomValues(new Uint32Array(3)).join("-");
@@ -34,7 +36,24 @@ export class Outbox {
         .map((key) => JSON.parse(storage.getItem(key)))
         .sort((a, b) => a.time.localeCompare(b.time) || a.sequence - b.sequence),
     ) ?? [];
+    this.adoptDrafts();
+    this.connection = whenReconnected(() => this.send());
     this.timer = setInterval(() => this.sendIfDue(), CHECK_MS);
+  }
+
+  /** An edit that is still being typed. Whoever opens the app next saves it, if this tab never does. */
+  keepDraft(fields) {
+    const key = this.draftPrefix + this.client;
+    withStorage((storage) => (fields ? storage.setItem(key, JSON.stringify(fields)) : storage.removeItem(key)));
+  }
+
+  adoptDrafts() {
+    withStorage((storage) => {
+      for (const key of Object.keys(storage).filter((name) => name.startsWith(this.draftPrefix))) {
+        this.add(JSON.parse(storage.getItem(key)));
+        storage.removeItem(key);
+      }
+    });
   }
 
   add(fields, lasting = true) {
@@ -43,6 +62,7 @@ export class Outbox {
     if (lasting) withStorage((storage) => storage.setItem(this.prefix + itemId(item), JSON.stringify(item)));
     // After the paint: sending makes Streamlit render.
     requestAnimationFrame(() => setTimeout(() => this.sendIfDue()));
+    return item;
   }
 
   /** A name for a new component that no other tab or browser will choose. */
@@ -55,6 +75,9 @@ export class Outbox {
     this.setStateValue = setStateValue;
     this.poll = data.poll;
     this.holds = data.version;
+    // Python ignores what was meant for an earlier session, so that need not be waited for.
+    if (this.session !== data.session) this.awaited = false;
+    this.session = data.session;
     const acknowledged = new Set(data.acknowledged);
     for (const id of acknowledged) withStorage((storage) => storage.removeItem(this.prefix + id));
     this.items = this.items.filter((item) => !acknowledged.has(itemId(item)));
@@ -63,7 +86,8 @@ export class Outbox {
   }
 
   /** For an answer that could not be used. */
-  askAgain(setStateValue) {
+  askAgain(session, setStateValue) {
+    this.session = session;
     this.setStateValue = setStateValue;
     this.holds = null;
     this.send();
@@ -77,9 +101,12 @@ export class Outbox {
   }
 
   send() {
+    if (!this.setStateValue) return;
     this.sentAt = performance.now();
     this.awaited = true;
-    this.setStateValue("message", { scope: this.scope, holds: this.holds, stamp: (this.stamp = `${this.client}:${++this.tick}`), items: this.items });
+    this.stamp = `${this.client}:${++this.tick}`;
+    const { scope, session, holds, stamp, items } = this;
+    this.setStateValue("message", { scope, session, holds, stamp, items, now: Date.now() / 1000 });
   }
 
   get unsaved() {
@@ -87,10 +114,12 @@ export class Outbox {
   }
 
   get overdue() {
-    return this.unsaved.some((item) => Date.now() - Date.parse(item.time) > OVERDUE_MS);
+    return this.items.some((item) => (item.edit || item.command.name === "open") && Date.now() - Date.parse(item.time) > OVERDUE_MS);
   }
 
   close() {
     clearInterval(this.timer);
+    this.connection.disconnect();
+    this.setStateValue = null;
   }
 }

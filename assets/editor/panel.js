@@ -128,8 +128,9 @@ export class Panel {
   }
 }
 
-function rulingOn({ decided, history }) {
-  if (!decided) return "They disagree. Choose a label, or delete the span with d. A stance or link that they dispute is not set.";
+function rulingOn({ decided, history, disputes }) {
+  if (!decided) return "They disagree. Choose a label, or delete the span with d.";
+  if (disputes.length) return "The label is settled. A stance or link is not: rule on it below.";
   return history.some(([, , undone]) => !undone) ? "Settled by a manager." : "They agree.";
 }
 

@@ -1,10 +1,11 @@
 // What the screen shows before Python has answered. Python's answer then replaces it.
+import { itemId } from "./outbox.js";
 
-const BLANK = { id: "", label: null, source: "suggested", votes: [], similar: [], history: [], attributes: {}, relations: [], notes: [] };
+const BLANK = { id: "", label: null, source: "suggested", votes: [], similar: [], history: [], attributes: {}, relations: [], notes: [], disputes: [] };
 
 function decide(component, label) {
   const source = label === component.offered ? "accepted" : "corrected";
-  return { ...component, label, source, decided: true, doubtful: false, proposed: false };
+  return { ...component, label, source, decided: true, doubtful: component.disputes.length > 0, proposed: false };
 }
 
 const startOf = (component) => component.fragments[0][0];
@@ -13,44 +14,64 @@ const change = (components, key, fields) => components.map((c) => (c.key === key
 const without = (components, key) =>
   components.filter((c) => c.key !== key).map((c) => ({ ...c, relations: c.relations.filter(({ target }) => target !== key) }));
 
-// An edit that needs the rules or the words, such as a split, waits for Python.
+const ruled = (component, about) => ({ disputes: component.disputes.filter((dispute) => dispute.about !== about) });
+const reshaped = (all, key, fragments) => inTextOrder(change(all, key, () => ({ fragments, proposed: false })));
+const added = (all, key, fragments, label) => inTextOrder([...all, label ? decide({ ...BLANK, key, fragments }, label) : { ...BLANK, key, fragments }]);
+
+// Python snaps edges to words and applies the rules. `guess` holds the fragments that the browser expects.
 const SKETCHES = {
   label: (all, { component, label }) => change(all, component, (c) => decide(c, label)),
   accept: (all, { labels }) => all.map((c) => (!c.decided && labels[c.key] ? decide(c, labels[c.key]) : c)),
   flag: (all, { component, on }) => change(all, component, () => ({ flagged: on })),
-  add: (all, { component, fragments, label }) => {
-    const added = { ...BLANK, key: component, fragments };
-    return inTextOrder([...all, label ? decide(added, label) : added]);
-  },
-  resize: (all, { component, fragments }) => inTextOrder(change(all, component, () => ({ fragments, proposed: false }))),
-  merge: (all, { other }) => without(all, other),
+  add: (all, { component, fragments, label }) => added(without(all, component), component, fragments, label),
+  resize: (all, { component, fragments }) => reshaped(all, component, fragments),
+  nudge: (all, { component }, guess) => guess && reshaped(all, component, guess[0]),
+  split: (all, { component, second }, guess) => guess && added(reshaped(without(all, second), component, guess[0]), second, guess[1]),
+  merge: (all, { component, other }, guess) => guess && reshaped(without(all, other), component, guess[0]),
   delete: (all, { component }) => without(all, component),
-  attribute: (all, { component, name, value }) => change(all, component, (c) => ({ attributes: { ...c.attributes, [name]: value ?? undefined } })),
+  attribute: (all, { component, name, value }) => change(all, component, (c) => ({ attributes: { ...c.attributes, [name]: value ?? undefined }, ...ruled(c, name) })),
   relation: (all, { component, target, type }) =>
-    change(all, component, (c) => ({ relations: [...c.relations.filter((r) => r.target !== target), ...(type ? [{ type, target }] : [])] })),
+    change(all, component, (c) => ({ relations: [...c.relations.filter((r) => r.target !== target), ...(type ? [{ type, target }] : [])], ...ruled(c, target) })),
   note: (all, { component, text }) => change(all, component, (c) => ({ notes: [...(text ? [text] : []), ...c.notes.slice(1)] })),
 };
 
-export function withPending(view, items) {
-  const standing = [];
-  const undone = [];
-  let { components, finished, undoable, redoable } = view;
-  for (const { edit } of items.filter((item) => item.edit && item.document_id === view.id)) {
-    if (edit.kind === "undo") {
-      undone.push(...standing.splice(-1));
-      [undoable, redoable] = [undoable - 1, redoable + 1];
-    } else if (edit.kind === "redo") {
-      standing.push(...undone.splice(-1));
-      [undoable, redoable] = [undoable + 1, redoable - 1];
+const sketched = (all, { edit, guess }) => SKETCHES[edit.kind]?.(all, edit, guess) ?? all;
+
+/** What an edit changes on screen, so that an undo or a redo of it can be painted without Python. */
+export function effectOf(item, view) {
+  const [before, after] = [view.components, sketched(view.components, item)];
+  const only = (these, those) => {
+    const others = new Set(those);
+    return these.filter((component) => !others.has(component));
+  };
+  return { before: only(before, after), after: only(after, before), finished: view.finished, accepts: item.edit.kind === "accept" };
+}
+
+function swapped(all, gone, back) {
+  const keys = new Set([...gone, ...back].map(({ key }) => key));
+  return inTextOrder([...all.filter(({ key }) => !keys.has(key)), ...back]);
+}
+
+/** `standing` and `undone` list decisions as [id, place]. `applied` names the items that the view already holds. */
+export function withPending(view, items, effects) {
+  let { components, finished, standing, undone, applied = [] } = view;
+  for (const item of items.filter((each) => each.edit && each.document_id === view.id && !applied.includes(itemId(each)))) {
+    const { kind, target } = item.edit;
+    const [id, effect] = [itemId(item), effects.get(target)];
+    const named = (entries) => entries.filter(([other]) => other === target);
+    const others = (entries) => entries.filter(([other]) => other !== target);
+    applied = [...applied, id];
+    if (kind === "undo") {
+      if (effect && named(standing).length) [components, finished] = [swapped(components, effect.after, effect.before), effect.finished];
+      [standing, undone] = [others(standing), [...undone, ...named(standing)]];
+    } else if (kind === "redo") {
+      if (effect && named(undone).length) [components, finished] = [swapped(components, effect.before, effect.after), finished || effect.accepts];
+      [standing, undone] = [[...standing, ...named(undone)], others(undone)];
     } else {
-      standing.push(edit);
-      undone.length = 0;
-      [undoable, redoable] = [undoable + 1, 0];
+      components = sketched(components, item);
+      finished = (finished || kind === "accept") && components.every((c) => c.decided);
+      [standing, undone] = [[...standing, [id, -1]], []];
     }
   }
-  for (const edit of standing) {
-    components = SKETCHES[edit.kind]?.(components, edit) ?? components;
-    finished = (finished || edit.kind === "accept") && components.every((c) => c.decided);
-  }
-  return { ...view, components, finished, undoable, redoable };
+  return { ...view, components, finished, standing, undone, applied };
 }

@@ -1,5 +1,7 @@
 // Selecting words, by mouse or keyboard. Both use the browser's own selection; Python snaps it to words.
 
+const SLIP_PIXELS = 6;
+
 /** Offsets count code points, where a JavaScript string counts UTF-16 units. */
 const codePoints = (text) => Array.from(text).length;
 
@@ -18,6 +20,17 @@ function segments(text, granularity) {
 export class Selector {
   constructor(essay) {
     this.essay = essay;
+    essay.element.addEventListener("mousedown", (event) => (this.pressed = event));
+    essay.element.addEventListener("mouseup", (event) => this.dropSlip(event));
+  }
+
+  /** A click that slips, or a double click on a component, selects nothing: the next key means the component. */
+  dropSlip({ clientX, clientY, detail, shiftKey, target }) {
+    const still = this.pressed && Math.hypot(clientX - this.pressed.clientX, clientY - this.pressed.clientY) < SLIP_PIXELS;
+    if (!still || shiftKey || (detail > 1 && !target.closest(".mark"))) return;
+    // Collapsed, not removed, since a click with Shift extends from there.
+    if (getSelection().rangeCount) getSelection().collapseToStart();
+    this.essay.editor.readSelection();
   }
 
   /** [start, end] in the text, or null. */

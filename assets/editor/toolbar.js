@@ -11,7 +11,7 @@ export class Toolbar {
     this.undo = h("button", { class: "button", onclick: () => edits.undo() }, "Undo");
     this.redo = h("button", { class: "button", onclick: () => edits.redo() }, "Redo");
     this.skip = h("button", { class: "button", title: "Put this document at the end of the queue", onclick: () => edits.skip() }, "Skip");
-    this.accept = h("button", { class: "button primary", onclick: () => edits.acceptRest() }, "Accept the rest and go on ", kbd("⏎"));
+    this.accept = h("button", { class: "button primary", onclick: () => edits.acceptRest() });
     this.habits = h("div", { class: "habits" });
     this.tabs = h("div", { class: "tabs", role: "tablist", onkeydown: (event) => this.moveAmongTabs(event) });
     this.notices = h("div", { class: "notices", role: "status" });
@@ -29,11 +29,14 @@ export class Toolbar {
     const doubtful = view.components.filter((component) => component.doubtful).length;
     const progress = view.finished ? "Finished" : `${decided} of ${view.components.length} decided${doubtful ? ` · ${doubtful} to check` : ""}`;
     refill(this.progress, progress, () => progress);
-    const saved = editor.outbox.overdue ? "Not saved yet" : editor.outbox.unsaved.length ? "Saving…" : "✓ Saved";
+    const overdue = editor.outbox.overdue && editor.outbox.unsaved.length > 0;
+    const saved = overdue ? "Not saved yet" : editor.outbox.unsaved.length || editor.note.draft ? "Saving…" : "✓ Saved";
     refill(this.saved, saved, () => saved);
-    this.saved.classList.toggle("overdue", editor.outbox.overdue);
+    this.saved.classList.toggle("overdue", overdue);
     this.undo.disabled = !editor.canUndo;
-    this.redo.disabled = !(view.redoable > 0);
+    this.redo.disabled = !editor.canRedo;
+    const onward = editor.data.model.jury ? "Go on " : "Accept the rest and go on ";
+    refill(this.accept, onward, () => [onward, kbd("⏎")]);
     this.accept.disabled = !editor.showsBody;
     const { blind, by_doubt } = editor.pendingCommand("habits") ?? editor.data.habits ?? {};
     refill(this.habits, [blind, by_doubt], () => editor.data.habits && this.buildHabits({ blind, by_doubt }));
@@ -86,7 +89,7 @@ export class Toolbar {
   buildNotice({ text, level, lines = [], actions = [] }) {
     const { editor } = this;
     const buttons = actions.map(({ title, key, edit, ...command }) =>
-      h("button", { class: "button", name: title, onclick: () => (edit ? editor.edit(edit) : editor.command(command)) }, title, key && [" ", kbd(key)]),
+      h("button", { class: "button", name: title, onclick: () => editor.loading || (edit ? editor.edit(edit) : editor.command(command)) }, title, key && [" ", kbd(key)]),
     );
     return h("div", { class: `notice ${level}` }, h("div", {}, text, lines.length > 0 && h("ul", {}, lines.map((line) => h("li", {}, line)))), buttons);
   }

@@ -21,23 +21,26 @@ export class Tools {
       definitions: fold("What the labels mean"),
       history: fold("History"),
     };
+    this.otherNotes = h("div");
+    this.folds.span.element.append(h("div", {}, editor.note.element, this.otherNotes));
     this.more = h("section", { class: "card folds" }, Object.values(this.folds).map(({ element }) => element));
   }
 
   paint(view, component) {
     const { scheme } = this.editor.data;
     const { span, similar, definitions, history } = this.folds;
-    const { key, label, attributes, relations, notes, flagged, hidden } = component ?? {};
+    const { key, label, attributes, relations, notes, flagged, hidden, disputes } = component ?? {};
     const incoming = view.components.flatMap((other) => other.relations.filter(({ target }) => target === key).map(({ type }) => ({ type, source: other.key })));
-    this.argument.hidden = !component || !(scheme.attributes.length || scheme.relations.length || relations.length || incoming.length);
+    this.argument.hidden = !component || !(scheme.attributes.length || scheme.relations.length || relations.length || incoming.length || disputes.length);
     for (const { element } of [span, similar, history]) element.hidden = !component;
     definitions.element.hidden = !scheme.labels.some(({ definition }) => definition);
     this.more.hidden = !component && definitions.element.hidden;
     refill(definitions.content, scheme, () => scheme.labels.map((each) => this.labelled(each.name, each.definition || "It has no definition.")));
     if (!component) return;
-    const inputs = [view.id, key, label, attributes, relations, incoming, view.components.length, scheme];
+    const inputs = [view.id, key, label, attributes, relations, incoming, disputes, view.components.length, scheme];
     refill(this.argument, inputs, () => this.argumentCard(component, incoming));
-    refill(span.content, [view.id, key, notes, flagged], () => this.spanTools(component));
+    refill(span.content, [flagged], () => this.spanTools(component));
+    refill(this.otherNotes, notes.slice(1), () => notes.slice(1).map((text) => h("p", {}, text)));
     refill(similar.content, [component.similar, hidden], () => this.similarList(component));
     refill(history.content, [component.history, component.source], () => this.historyList(component));
   }
@@ -66,8 +69,15 @@ export class Tools {
     const received = incoming.map(({ type, source }) => this.relationRow(`${this.editor.numberOf(source)} ${type} this`, source, source, component.key));
     const starts = data.scheme.relations.filter((rule) => rule.sources.includes(component.label));
     const links = starts.map(({ name }) => tool(`link ${name}`, () => edits.startLink(name), `${name}…`));
-    const rows = [...stances, ...outgoing, ...received, ...(links.length ? [h("div", { class: "row" }, h("span", {}, "Link"), links)] : [])];
+    const rows = [...component.disputes.map((dispute) => this.disputeRow(dispute)), ...stances, ...outgoing, ...received, ...(links.length ? [h("div", { class: "row" }, h("span", {}, "Link"), links)] : [])];
     return rows.length ? rows : h("p", {}, "Nothing is linked to it.");
+  }
+
+  disputeRow({ title, options }) {
+    const choices = options.map(({ text, voters, edit }) =>
+      tool(`rule ${title} ${text}`, () => this.editor.edit(edit), [h("b", {}, text), voters && h("span", { class: "muted" }, ` ${voters}`)]),
+    );
+    return h("div", { class: "row dispute", role: "group", "aria-label": `In dispute: ${title}` }, h("b", {}, `In dispute: ${title}`), choices);
   }
 
   relationRow(text, other, source, target) {
@@ -83,32 +93,12 @@ export class Tools {
   }
 
   spanTools(component) {
-    const { editor } = this;
-    const { edits } = editor;
-    const documentId = editor.view.id;
+    const { edits } = this.editor;
     const edge = (name, title, keys) =>
       h("div", { class: "row" }, h("span", {}, title), [-1, 1].map((step, index) => {
         const about = `Move the ${name} a word ${index ? "later" : "earlier"}`;
-        return tool(about, () => edits.nudge(name, step), [index ? "Later " : "Earlier ", kbd(keys[index])], { "aria-label": about });
+        return tool(about, () => edits.nudge(name, step), [index ? "Later " : "Earlier ", kbd(keys[index])], { "aria-label": about, "data-repeats": true, "data-keeps-note": true });
       }));
-    let saved = component.notes[0] ?? "";
-    const note = h("input", {
-      name: "note",
-      "aria-label": "Note",
-      placeholder: "A note",
-      maxlength: 2000,
-      value: saved,
-      // Also when a repaint takes the field away, so that no typed note is lost.
-      onblur: () => {
-        if (note.value === saved) return;
-        saved = note.value;
-        queueMicrotask(() => editor.edit({ kind: "note", component: component.key, text: saved.toWellFormed() }, [], documentId));
-      },
-      onkeydown: ({ key, isComposing }) => {
-        if (key === "Escape") note.value = saved;
-        if (["Escape", "Enter"].includes(key) && !isComposing) note.blur();
-      },
-    });
     return [
       edge("start", "Start", "[]"),
       edge("end", "End", ",."),
@@ -117,16 +107,14 @@ export class Tools {
         { class: "row" },
         tool("merge", () => edits.merge(), "Merge with next"),
         tool("delete", () => edits.remove(), "Delete"),
-        tool("flag", () => edits.flag(), "⚑ Flag", { "aria-pressed": String(Boolean(component.flagged)) }),
+        tool("flag", () => edits.flag(), "⚑ Flag", { "aria-pressed": String(Boolean(component.flagged)), "data-keeps-note": true }),
       ),
-      note,
-      component.notes.slice(1).map((text) => h("p", {}, text)),
     ];
   }
 
   editNote() {
     this.folds.span.element.open = true;
-    this.folds.span.content.querySelector("input")?.focus();
+    this.editor.note.element.focus();
   }
 
   similarList({ similar, hidden }) {

@@ -1,68 +1,111 @@
 """Auditing a project's imported labels."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
-from atc_core.actions import jobs
-from atc_core.actions.blindness import mark_seen
+from pydantic import TypeAdapter
+
+from atc_core.actions import blindness, jobs
 from atc_core.actions.desk import Desk
 from atc_core.actions.jobs import Job, Share
-from atc_core.documents.annotations import Component
 from atc_core.documents.ballots import Suggestion
 from atc_core.documents.draft import Draft
+from atc_core.errors import Cancelled
 from atc_core.evaluation.audit import audit
-from atc_core.workspace import listing
+from atc_core.workspace import audits, listing
+from atc_core.workspace.documents import identities
+from atc_core.workspace.sightings import Sighting
 
 
 @dataclass(frozen=True)
 class Suspect:
     document_id: int
     document: str
-    component: Component
+    key: str
     text: str
+    label: str
     suggestion: Suggestion
     belief: float
+    passage: Sighting
 
 
 @dataclass(frozen=True)
 class AuditReport:
     documents: int
     components: int
-    # Where the model would choose another label, the least believed label first.
+    # The undecided labels that the model would change, the least believed first.
     suspects: list[Suspect]
+    finished: datetime
+
+
+_REPORT = TypeAdapter(AuditReport)
 
 
 def find_audit(desk: Desk) -> Job | None:
     return jobs.find(("audit", desk))
 
 
+def stored_report(desk: Desk) -> AuditReport | None:
+    """The latest one. Its suspects must pass `admit_suspects` before they are shown."""
+    desk.require("manager")
+    with desk.workspace.reading() as db:
+        stored = audits.load_report(db, desk.seat)
+    return _REPORT.validate_json(stored) if stored else None
+
+
+def count_still_blind(desk: Desk) -> int:
+    """How many of the documents that an audit reads are still to be labelled blind."""
+    with desk.workspace.reading() as db:
+        audited = [found for found in identities(db, desk.project) if found.mode != "afresh" or found.in_pool]
+    return blindness.count_still_blind(desk, {found.fingerprint for found in audited})
+
+
+def admit_suspects(desk: Desk, suspects: list[Suspect], anyway: bool = False) -> list[Suspect]:
+    """Those that may be shown. With `anyway`, also those that were to be labelled blind."""
+    withheld = blindness.admit_passages(desk, [suspect.passage for suspect in suspects], anyway)
+    return [suspect for suspect in suspects if suspect.passage not in withheld]
+
+
 def start_audit(desk: Desk) -> Job:
     desk.require("manager")
 
     def run(job: Job) -> AuditReport:
-        with desk.workspace.reading() as db:
-            entries = listing.entries(db, desk.seat, "all")
-            # The types of a document to label afresh are only placeholders.
-            works = desk.load(db, [entry.id for entry in entries if entry.mode != "afresh" or entry.in_pool])
-        labelled = [(work, example) for work in works if (example := work.stored.imported.as_example())]
-        suspects, components = [], 0
-        for done, findings in enumerate(
-            audit([example for _, example in labelled], desk.scheme, job.cancel), 1
-        ):
-            job.report(Share(done, len(labelled)))
-            components += len(findings)
-            for finding in findings:
-                stored = labelled[finding.example][0].stored
-                name, component = stored.imported.name, stored.imported.components[finding.component]
-                if finding.suggestion.label != component.label:
-                    text = component.span.text_in(stored.imported.text)
-                    suspects.append(
-                        Suspect(stored.id, name, component, text, finding.suggestion, finding.belief)
-                    )
-        # The report shows their suggestions.
-        mark_seen(desk, {suspect.document_id for suspect in suspects})
-        return AuditReport(len(labelled), components, sorted(suspects, key=lambda suspect: suspect.belief))
+        report = _audit(desk, job)
+        with desk.workspace.writing() as db:
+            if job.cancel.is_set():
+                raise Cancelled
+            audits.save_report(db, desk.seat, _REPORT.dump_json(report))
+        return report
 
-    return jobs.start(("audit", desk), run, again=True)
+    return jobs.start(("audit", desk), run, True, desk.subjects)
+
+
+def _audit(desk: Desk, job: Job) -> AuditReport:
+    """The model learns from the labels as the user has corrected them."""
+    with desk.workspace.reading() as db:
+        entries = listing.entries(db, desk.seat, "all")
+        # The types of a document to label afresh are only placeholders.
+        works = desk.load(db, [entry.id for entry in entries if entry.mode != "afresh" or entry.in_pool])
+    labelled = [(work, example) for work in works if (example := work.draft.as_decided().as_example())]
+    suspects, components = [], 0
+    for done, findings in enumerate(audit([example for _, example in labelled], desk.scheme, job.cancel), 1):
+        job.report(Share(done, len(labelled)))
+        components += len(findings)
+        for finding in findings:
+            work, example = labelled[finding.example]
+            label, span = example.labels[finding.component], example.document.spans[finding.component]
+            if finding.suggestion.label == label:
+                continue
+            key = work.draft.keys_by_id[work.draft.as_decided().components[finding.component].id]
+            if key not in work.draft.decided:
+                text, passage = span.text_in(work.draft.text), blindness.passage(example.document, span)
+                suspects.append(
+                    Suspect(
+                        work.id, example.name, key, text, label, finding.suggestion, finding.belief, passage
+                    )
+                )
+    suspects.sort(key=lambda suspect: suspect.belief)
+    return AuditReport(len(labelled), components, suspects, datetime.now(UTC))
 
 
 def reviewed_labels(desk: Desk, suspects: list[Suspect]) -> list[str]:
@@ -72,7 +115,7 @@ def reviewed_labels(desk: Desk, suspects: list[Suspect]) -> list[str]:
         edited = {suspect.document_id for suspect in suspects if revisions.get(suspect.document_id)}
         drafts = {work.id: work.draft for work in desk.load(db, list(edited))}
     return [
-        _review(drafts.get(suspect.document_id), suspect.component.id)
+        _review(drafts.get(suspect.document_id), suspect.key)
         if suspect.document_id in revisions
         else "deleted"
         for suspect in suspects

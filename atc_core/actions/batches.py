@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from atc_core.actions import jobs
+from atc_core.actions.chores import Chore
 from atc_core.actions.desk import Work
 from atc_core.actions.estimating import estimate
 from atc_core.actions.jobs import Job
@@ -33,10 +34,14 @@ def _without_votes(suggester: Suggester) -> Iterator[Work]:
     """A stopped batch resumes because it starts from these."""
     desk = suggester.desk
     with desk.workspace.reading() as db:
+        now = projects.pool_version(db, desk.seat)
         for ids in batches([entry.id for entry in listing.entries(db, desk.seat, "unfinished")]):
             runs = load_runs(db, desk.seat, ids, suggester.key)
             for work in desk.load(db, ids):
-                voted = runs[work.id].result.by_span if work.id in runs else {}
+                run = runs.get(work.id)
+                voted = (
+                    run.result.by_span if run and suggester.will_do(run, work, now, work.offer.opened) else {}
+                )
                 unsearched = not (work.draft.components or work.offer.pool or work.decisions)
                 if unsearched or any(span not in voted for span in work.draft.document.spans):
                     yield work
@@ -65,35 +70,52 @@ def rank_in_background(suggester: Suggester) -> None:
             documents = listing.totals(db, suggester.desk.seat, "work").documents
             edition = projects.pool_version(db, suggester.desk.seat).edition
         if pool_size(suggester.desk).total:
-            jobs.start(("rank", suggester.desk, suggester.key, documents, edition), partial(_run, suggester))
+            chore, basis = (
+                Chore(suggester.desk, "Ordering the documents by doubt"),
+                (suggester.key, documents, edition),
+            )
+            if (earlier := jobs.find(chore)) and earlier.basis != basis:
+                jobs.forget(chore)
+            chore.start(partial(_run, suggester), basis, about=suggester.subjects)
 
 
 def start_batch(suggester: Suggester) -> Job:
     suggester.desk.require("manager" if suggester.needs_a_click else "annotator")
-    return jobs.start(("batch", suggester.desk), partial(_run, suggester), again=True)
+    return jobs.start(("batch", suggester.desk), partial(_run, suggester), True, suggester.subjects)
 
 
 def _run(suggester: Suggester, batch: Job) -> Progress:
-    works = list(_without_votes(suggester))
-    progress, failed_in_a_row = Progress(len(works)), 0
-    for work in works:
+    suggester.update_doubts()
+    names = {work.id: work.stored.imported.name for work in _without_votes(suggester)}
+    progress, failed_in_a_row = Progress(len(names)), 0
+    for document_id, name in names.items():
         batch.report(progress)
-        if finding := propose(suggester.desk, work, being_read=False):
-            _await(finding, batch)
-            work = suggester.desk.find(work.id) or work
-        job = finding if finding and finding.error else _await(suggester.start(work), batch)
-        usage = progress.usage + Usage.of(job.value.ballots if job.value else ())
+        job = _vote_on(document_id, suggester, batch)
+        usage = progress.usage + Usage.of(job.value.ballots if job and job.value else ())
         if batch.cancel.is_set():
             batch.report(replace(progress, usage=usage))
             raise Cancelled
+        if not job or (job.error and not suggester.desk.find(document_id)):
+            progress = replace(progress, total=progress.total - 1, usage=usage)
+            continue
         cause = job.error or ("" if all(job.value.suggestions) else " ".join(job.value.reasons[:1]))
-        failures = (f"{work.stored.imported.name}: {cause}",) if cause else ()
+        failures = (f"{name}: {cause}",) if cause else ()
         progress = Progress(progress.total, progress.done + 1, progress.failures + failures, usage)
         failed_in_a_row = failed_in_a_row + 1 if cause else 0
         if failed_in_a_row == _PATIENCE:
             batch.report(progress)
             raise AtcError(f"Stopped, since {_PATIENCE} documents in a row got no votes.")
     return progress
+
+
+def _vote_on(document_id: int, suggester: Suggester, batch: Job) -> Job | None:
+    """The ended job. The document is read anew, since it may have been edited or deleted meanwhile."""
+    work = suggester.desk.find(document_id)
+    if work and (finding := propose(suggester.desk, work, being_read=False)):
+        if _await(finding, batch).error:
+            return finding
+        work = suggester.desk.find(document_id)
+    return _await(suggester.start(work), batch) if work and not batch.cancel.is_set() else None
 
 
 def _await(job: Job, batch: Job) -> Job:

@@ -93,6 +93,9 @@ class Study:
                 raise Cancelled
             if base.settings.k and not any(result.by_span for result in voted[base]):
                 raise AtcError(" ".join(voted[base][0].reasons[:1]))
+            failed = [r for r in voted[base] if r.lacks_replies and base.ensemble.kind.reads == "prompt"]
+            if failed:
+                raise AtcError(f"The curves are incomplete, since a request failed. {failed[0].reasons[0]}")
             points = dict(curves.points)
             for value in values:
                 # Fewer votes are the first rounds of the longest run.

@@ -1,24 +1,25 @@
 """Who is working, in which project: what every action on a workspace needs."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
+from typing import Literal, get_args
 
-from atc_core.documents.adjudication import Jury
+from atc_core.documents.adjudication import JuryDraft
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.decisions import Decision, replay
 from atc_core.documents.draft import Draft
+from atc_core.documents.jury import Jury
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
-from atc_core.errors import NotAllowed, SignedOut
+from atc_core.errors import NotAllowed, SignedOut, UnknownProject
 from atc_core.workspace import accounts, projects
 from atc_core.workspace.accounts import Person, Role
 from atc_core.workspace.assignments import assignments_of
 from atc_core.workspace.database import Workspace, get_fact
-from atc_core.workspace.decisions import finishers, load_decisions
+from atc_core.workspace.decisions import beginners, finishers, load_decisions
 from atc_core.workspace.documents import StoredDocument, load_documents
-from atc_core.workspace.listing import may_open
+from atc_core.workspace.listing import may_edit
 from atc_core.workspace.offers import Offer, load_offers
 from atc_core.workspace.projects import ADJUDICATED, Habits, Project, Seat
 from atc_core.workspace.rows import Database
@@ -48,7 +49,7 @@ class Work:
         jury: Jury | None = None,
     ) -> "Work":
         draft = (
-            jury.draft(stored.imported, scheme)
+            JuryDraft(stored.imported, scheme, jury)
             if jury
             else Draft(stored.imported, scheme, stored.mode == "afresh", offer.spans)
         )
@@ -87,7 +88,18 @@ class Desk:
     def in_team(self) -> bool:
         return bool(self.person.token)
 
-    def require(self, role: Role) -> None:
+    def subject(
+        self, kind: Literal["project", "document", "pool", "account", "model"], id_: Hashable
+    ) -> Hashable:
+        """Names a thing that a job is about. “pool” stands for all of a project's documents."""
+        return self.workspace, kind, id_
+
+    @property
+    def subjects(self) -> list[Hashable]:
+        """What every job of this person in this project is about."""
+        return [self.subject("project", self.project.id), self.subject("account", self.person.id)]
+
+    def require(self, role: Role, in_project: bool = True) -> None:
         """Asks the database each time: a page may have stayed open since its sign-in ended."""
         with self.workspace.reading() as db:
             if self.person.token:
@@ -96,6 +108,7 @@ class Desk:
                 now = GUEST if get_fact(db, "guests") else None
             else:
                 now = None if accounts.any_account(db) else ALONE
+            deleted = in_project and not projects.exists(db, self.project.id)
         if now is None or now.id != self.person.id:
             raise SignedOut(
                 "You are not signed in any more. Reload the page and sign in; waiting edits are kept."
@@ -103,6 +116,8 @@ class Desk:
         ranks = get_args(Role)
         if ranks.index(now.role) < ranks.index("manager" if self.annotator != now.id else role):
             raise NotAllowed("Only a manager may do that." if role == "manager" else "Sign in to do that.")
+        if deleted:
+            raise UnknownProject(f"The project “{self.project.name}” has been deleted. Reload the page.")
 
     def of(self, annotator: str) -> "Desk":
         """With another annotator's version, or the adjudicated one."""
@@ -128,15 +143,22 @@ class Desk:
 
     def _juries(self, db: Database, stored: Sequence[StoredDocument]) -> dict[int, Jury]:
         ids = [document.id for document in stored]
-        finished = finishers(db, ids)
+        finished, begun = finishers(db, ids), beginners(db, ids)
+        assigned = defaultdict(list)
+        for each in assignments_of(db, ids):
+            assigned[each.document_id].append(each.annotator)
         versions: dict[int, dict[str, AnnotatedText]] = defaultdict(dict)
+        awaited = defaultdict(list)
         for account in accounts.list_accounts(db):
-            own = [document for document in stored if account.person.id in finished[document.id]]
-            for work in self._works(db, Seat(self.project.id, account.person.id), own, {}):
-                versions[work.id][account.person.name] = work.draft.as_decided()
-        assigned = assignments_of(db, ids)
-        awaited = {each.document_id for each in assigned if each.annotator not in finished[each.document_id]}
-        return {d.id: Jury(versions[d.id], bool(versions[d.id]) and d.id not in awaited) for d in stored}
+            person = account.person
+            own = [document for document in stored if person.id in finished[document.id]]
+            for work in self._works(db, Seat(self.project.id, person.id), own, {}):
+                versions[work.id][person.name] = work.draft.as_decided()
+            # Nobody waits for a closed account.
+            for id_ in ids if account.password_hash else ():
+                if person.id in (assigned[id_] or begun[id_]) and person.id not in finished[id_]:
+                    awaited[id_].append(person.name)
+        return {d.id: Jury(versions[d.id], d.versions_wanted, tuple(awaited[d.id])) for d in stored}
 
     def find(self, document_id: int) -> Work | None:
         with self.workspace.reading() as db:
@@ -147,7 +169,7 @@ class Desk:
         project_id, desk = projects.project_of(db, document_id), self
         if project_id not in (None, self.project.id):
             desk = replace(self, project=next(p for p in projects.list_projects(db) if p.id == project_id))
-        return desk if project_id and (self.is_manager or may_open(db, desk.seat, document_id)) else None
+        return desk if project_id and (self.is_manager or may_edit(db, desk.seat, document_id)) else None
 
     def settings(self) -> RunSettings:
         with self.workspace.reading() as db:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from atc_core.actions.blindness import is_blind, with_true_blindness
+from atc_core.actions.blindness import Exposure
 from atc_core.actions.desk import Desk, Work
-from atc_core.actions.settling import settle
+from atc_core.actions.settling import settle, store_progress
 from atc_core.documents.decisions import Decision, carry_out
-from atc_core.documents.edits import Undo
+from atc_core.documents.edits import AcceptRest, Undo
 from atc_core.errors import AtcError, NotAllowed
-from atc_core.workspace import listing, projects
-from atc_core.workspace.decisions import add_decision, is_recorded, set_progress
+from atc_core.workspace import listing, offers, projects
+from atc_core.workspace.decisions import MINOR_KINDS, add_decision, finishers, is_handled
 from atc_core.workspace.projects import ADJUDICATED
 from atc_core.workspace.rows import Database
 
@@ -39,7 +39,7 @@ def record(desk: Desk, decisions: Sequence[Decision]) -> list[str]:
     refusals = []
     with desk.workspace.writing() as db:
         for document_id, group in groupby(decisions, lambda decision: decision.document_id):
-            if not (new := [decision for decision in group if not is_recorded(db, decision)]):
+            if not (new := [decision for decision in group if not is_handled(db, decision)]):
                 continue
             if its_desk := desk.in_project_of(db, document_id):
                 refusals += _record_on(db, its_desk, its_desk.load(db, [document_id])[0], new)
@@ -50,32 +50,51 @@ def record(desk: Desk, decisions: Sequence[Decision]) -> list[str]:
 
 def _record_on(db: Database, desk: Desk, work: Work, decisions: Sequence[Decision]) -> list[str]:
     refusals = []
-    before, blind = _settled_version(work), is_blind(db, desk, work.id)
+    before, had_begun, exposure = _settled_version(work), _has_begun(work), Exposure(db, desk, work)
     for sent in decisions:
+        exposure.uncover(work)
         try:
-            decision = sent.model_copy(update={"edit": sent.edit.settled(work.draft)})
-            decision = with_true_blindness(decision, work, blind)
-            if isinstance(decision.edit, Undo):
-                work = work.after([*work.decisions, decision])
-            else:
-                carry_out(decision, work.draft)
-                work = replace(work, decisions=[*work.decisions, decision])
+            edit = sent.edit.sparing(exposure.hidden_from(sent, work), work.draft).settled(work.draft)
+            decision = exposure.judged(sent.model_copy(update={"edit": edit}), work)
+            work = _after(work, decision)
         except AtcError as error:
             refusals.append(str(error))
             work = work.after(work.decisions)
-        else:
-            add_decision(db, desk.seat, desk.person.id, decision)
-    set_progress(db, desk.seat, work.id, work.draft, len(work.decisions))
-    if _settled_version(work) != before:
+            continue
+        add_decision(db, desk.seat, desk.person.id, decision)
+        if isinstance(edit, AcceptRest) and not work.draft.finished:
+            refusals.append(f"“{work.stored.imported.name}” is not finished: it has changed meanwhile.")
+    exposure.uncover(work)
+    exposure.save(db)
+    store_progress(db, desk, work)
+    if changed := _settled_version(work) != before:
         projects.note_pool_grown(db, desk.seat)
-        if desk.in_team:
-            settle(db, desk, [work.id])
+    # Those who have finished it now wait for this annotator too.
+    if desk.in_team and (changed or (_has_begun(work) != had_begun and finishers(db, [work.id]))):
+        settle(db, desk, [work.id])
     return refusals
+
+
+def _after(work: Work, decision: Decision) -> Work:
+    """Raises AtcError if the decision does not fit, and may then have spoiled `work.draft`."""
+    decisions = [*work.decisions, decision]
+    if not isinstance(decision.edit, Undo):
+        carry_out(decision, work.draft)
+        return work.after(decisions) if work.jury else replace(work, decisions=decisions)
+    after = work.after(decisions)
+    if after.draft.unapplied.keys() - work.draft.unapplied.keys():
+        raise AtcError(f"That {decision.edit.kind} clashes with a later edit, perhaps from another tab.")
+    return after
+
+
+def _has_begun(work: Work) -> bool:
+    return any(decision.edit.kind not in MINOR_KINDS for decision in work.decisions)
 
 
 def _settled_version(work: Work) -> object:
     """What the pool and the adjudication know of it."""
-    return work.draft.as_decided() if work.stored.in_pool or work.draft.finished else None
+    draft = work.draft
+    return (draft.finished, draft.as_decided()) if work.stored.in_pool or draft.finished else None
 
 
 def open_document(desk: Desk, document_id: int) -> bool:
@@ -85,6 +104,14 @@ def open_document(desk: Desk, document_id: int) -> bool:
         if its_desk := desk.in_project_of(db, document_id):
             projects.set_position(db, its_desk.seat, document_id)
         return bool(its_desk)
+
+
+def note_opened(desk: Desk, work: Work) -> None:
+    """Call it before a document goes to the browser."""
+    if not work.offer.opened:
+        with desk.workspace.writing() as db:
+            if projects.project_of(db, work.id):
+                offers.mark_opened(db, desk.seat, work.id)
 
 
 def open_next(desk: Desk, after: int) -> int | None:
@@ -99,7 +126,8 @@ def find_place(desk: Desk, document_id: int | None = None, ahead: int = 1) -> Pl
     desk.require("annotator")
     seat = desk.seat
     with desk.workspace.reading() as db:
-        found = desk.load(db, [document_id or 0]) or desk.load(db, [projects.get_position(db, seat) or 0])
+        wanted = filter(None, (document_id, projects.get_position(db, seat)))
+        found = desk.load(db, [next((id_ for id_ in wanted if listing.is_listed(db, seat, id_)), 0)])
         found = found or desk.load(db, listing.next_unfinished(db, seat, 0, 1))
         found = found or desk.load(db, [entry.id for entry in listing.entries(db, seat, "work", limit=1)])
         if not found:

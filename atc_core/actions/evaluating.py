@@ -7,6 +7,7 @@ from atc_core.actions import jobs
 from atc_core.actions.desk import Desk
 from atc_core.actions.estimating import estimate
 from atc_core.actions.jobs import Job, Share
+from atc_core.actions.model_shelf import subjects_of
 from atc_core.actions.pooling import current_pool
 from atc_core.documents.ballots import Usage
 from atc_core.documents.settings import Keys, RunSettings
@@ -27,7 +28,7 @@ def stored_evaluations(desk: Desk) -> StoredEvaluations:
 
 def has_only_practice(desk: Desk) -> bool:
     with desk.workspace.reading() as db:
-        return any(entry.practice for entry in listing.entries(db, desk.seat, "work", limit=1))
+        return listing.has_only_practice(db, desk.seat)
 
 
 def experiment_on(desk: Desk, cross_validated: bool, find_spans: bool, keys: Keys) -> Experiment:
@@ -74,4 +75,6 @@ def start_evaluation(desk: Desk, experiment: Experiment, grid: Sequence[RunSetti
         with lease(desk.workspace, f"evaluate {desk.seat}", job.cancel):
             return [run.recipe.key for run in runs]
 
-    return jobs.start(("evaluate", desk), run, again=True)
+    models = [subject for settings in grid for subject in subjects_of(desk, settings)]
+    about = [*desk.subjects, desk.subject("pool", desk.project.id), *models]
+    return jobs.start(("evaluate", desk), run, True, about)

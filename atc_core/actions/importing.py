@@ -1,21 +1,28 @@
 """Adding documents to a project, and removing them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
+from atc_core.actions import jobs
 from atc_core.actions.desk import Desk
+from atc_core.actions.settling import settle_all
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.scheme import LabelScheme, parse_scheme, scheme_of_labels
 from atc_core.errors import AtcError
 from atc_core.formats.base import Reading
 from atc_core.formats.limits import MB
-from atc_core.workspace import documents, listing, projects
+from atc_core.formats.split import is_for_training
+from atc_core.workspace import documents, projects
+from atc_core.workspace.assignments import remove_assignments
+from atc_core.workspace.decisions import beginners, finishers
 from atc_core.workspace.documents import Mode
 from atc_core.workspace.rows import Database
 
 Purpose = Literal["check", "afresh", "pool"]
+
+_NO_EXAMPLE = "{} cannot join the pool: it needs a person’s label on every component."
 
 
 @dataclass
@@ -25,6 +32,11 @@ class ImportReport:
     already_there: int = 0
     # Of those already there, the ones that now serve the new purpose too.
     repurposed: int = 0
+    # Those that were there already, and that a train-test-split.csv has moved.
+    moved_to_pool: int = 0
+    moved_to_queue: int = 0
+    # Those that it lists for training, and that stay to be annotated too, since somebody has begun them.
+    kept_in_queue: int = 0
     changed: list[str] = field(default_factory=list)
     refusals: list[str] = field(default_factory=list)
 
@@ -37,16 +49,60 @@ def likely_purpose(texts: Sequence[AnnotatedText]) -> Purpose:
 
 
 def import_documents(
-    desk: Desk, texts: Sequence[AnnotatedText], purpose: Purpose, for_pool: Sequence[AnnotatedText] = ()
+    desk: Desk, texts: Sequence[AnnotatedText], purpose: Purpose, split: Mapping[str, bool] | None = None
 ) -> ImportReport:
-    """All are stored or none. A changed document is added beside the earlier one, whose decisions stay."""
+    """All are stored or none. A changed document is added beside the earlier one, whose decisions stay.
+
+    `split` sends the documents that it lists for training to the pool, also those that are there already.
+    """
     desk.require("manager")
     report = ImportReport()
+    for_pool = [text for text in texts if split and is_for_training(split, text.name)]
+    texts = [text for text in texts if not (split and is_for_training(split, text.name))]
     with desk.workspace.writing() as db:
+        if split:
+            _follow_split(db, desk, split, "check" if purpose == "pool" else purpose, report)
         _store(db, desk, texts, None if purpose == "pool" else purpose, report)
         if for_pool:
             _store(db, desk, for_pool, None, report)
+    report.refusals = list(dict.fromkeys(report.refusals))
     return report
+
+
+def count_listed(desk: Desk, split: Mapping[str, bool]) -> tuple[int, int]:
+    """How many of the project's documents it lists for training, and how many for testing."""
+    with desk.workspace.reading() as db:
+        listed = [is_for_training(split, found.name) for found in documents.identities(db, desk.project)]
+    return listed.count(True), listed.count(False)
+
+
+def _follow_split(
+    db: Database, desk: Desk, split: Mapping[str, bool], mode: Mode, report: ImportReport
+) -> None:
+    project, known = desk.project, documents.identities(db, desk.project)
+    training = [found.id for found in known if found.mode and is_for_training(split, found.name)]
+    test = [found for found in known if found.in_pool and is_for_training(split, found.name) is False]
+    begun, finished, pooled, leaving = beginners(db, training), finishers(db, training), [], []
+    for work in desk.load(db, training):
+        if not work.draft.as_decided().as_example():
+            report.refusals.append(_NO_EXAMPLE.format(work.stored.imported.name))
+            continue
+        pooled.append(work.id)
+        if set(begun[work.id]) <= set(finished[work.id]):
+            leaving.append(work.id)
+    documents.update_documents(db, project, pooled, in_pool=True)
+    documents.update_documents(db, project, leaving, mode=None)
+    remove_assignments(db, leaving)
+    documents.update_documents(db, project, [found.id for found in test], in_pool=False)
+    documents.update_documents(db, project, [found.id for found in test if not found.mode], mode=mode)
+    report.moved_to_pool, report.kept_in_queue = len(leaving), len(pooled) - len(leaving)
+    report.moved_to_queue = len(test)
+    if pooled or test:
+        projects.note_pool_edited(db, desk.seat)
+        if projects.get_position(db, desk.seat) in leaving:
+            projects.set_position(db, desk.seat, 0)
+        if desk.in_team:
+            settle_all(db, desk)
 
 
 def _store(
@@ -59,9 +115,7 @@ def _store(
     for text in texts:
         identity = text.name, documents.content_digest(text, desk.scheme)
         if mode is None and not text.as_example():
-            report.refusals.append(
-                f"{text.name} cannot join the pool: it needs a person’s label on every component."
-            )
+            report.refusals.append(_NO_EXAMPLE.format(text.name))
         elif identity in known or identity in new:
             report.already_there += 1
             if (found := known.get(identity)) and not (found.mode if mode else found.in_pool):
@@ -95,6 +149,10 @@ def delete_documents(desk: Desk, ids: Sequence[int]) -> None:
     """Their decisions and votes go with them."""
     desk.require("manager")
     with desk.workspace.writing() as db:
-        if desk.in_team or {entry.id for entry in listing.entries(db, desk.seat, "pool")}.intersection(ids):
+        pooled = {found.id for found in documents.identities(db, desk.project) if found.in_pool}
+        # A finished document is in the pool of whoever finished it.
+        if finishers(db, ids) or pooled.intersection(ids):
             projects.note_pool_edited(db, desk.seat)
         documents.delete_documents(db, desk.project, ids)
+    gone = [desk.subject("pool", desk.project.id), *(desk.subject("document", id_) for id_ in ids)]
+    jobs.end(gone, "documents were deleted")

@@ -1,14 +1,17 @@
 """The demonstrations and prompts behind a document's votes, or those that an LLM would get."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from atc_core.actions import jobs
+from atc_core.actions.blindness import admit_passages, admit_texts, note_seen, passage
+from atc_core.actions.chores import Chore
 from atc_core.actions.desk import Desk, Work
 from atc_core.actions.jobs import Job
 from atc_core.actions.pooling import current_pool
 from atc_core.actions.suggesting import Suggester
 from atc_core.documents.ballots import Exchange
-from atc_core.documents.document import Example, Span
+from atc_core.documents.document import Document, Example, Span
 from atc_core.prompting.prompts import build_prompts, template_version
 from atc_core.selection.similar import Similar, similar_components
 from atc_core.voting import Result
@@ -25,15 +28,16 @@ class Inspection:
     exchanges: list[tuple[Exchange, ...]]
 
 
-def is_preview(suggester: Suggester, work: Work, voted: Result | None) -> bool:
-    """True when no votes on these spans came from demonstrations, so the selector has to run."""
-    return suggester.kind.reads == "pool" or not voted or voted.spans != work.draft.document.spans
+def is_preview(suggester: Suggester, voted: Result | None) -> bool:
+    """True when no votes came from demonstrations, so the selector has to run."""
+    return suggester.kind.reads == "pool" or not voted or not voted.rounds
 
 
 def inspect(suggester: Suggester, work: Work, voted: Result | None) -> Job:
     """A job whose value is an Inspection, since the selector may first have to download its embedder."""
-    desk, document = suggester.desk, work.draft.document
-    voted = None if is_preview(suggester, work, voted) else voted
+    voted = None if is_preview(suggester, voted) else voted
+    # The components may have changed since the model was asked.
+    desk, document = suggester.desk, Document(work.draft.text, voted.spans) if voted else work.draft.document
 
     def assemble(_: Job) -> Inspection:
         snapshot = current_pool(desk)
@@ -52,9 +56,8 @@ def inspect(suggester: Suggester, work: Work, voted: Result | None) -> Job:
     with desk.workspace.reading() as db:
         version = projects.pool_version(db, desk.seat)
     replies = voted and (voted.neighbours, tuple(ballot.exchanges for ballot in voted.ballots))
-    return jobs.start(
-        ("inspect", desk, document, suggester.settings, version, template_version(), replies), assemble
-    )
+    key = "inspect", desk, document, suggester.settings, version, template_version(), replies
+    return jobs.start(key, assemble, about=[*suggester.subjects, desk.subject("document", work.id)])
 
 
 def find_similar(desk: Desk, work: Work) -> Job:
@@ -66,4 +69,22 @@ def find_similar(desk: Desk, work: Work) -> Job:
     def search(_: Job) -> dict[Span, list[Similar]]:
         return dict(zip(document.spans, similar_components(document, current_pool(desk).pool), strict=True))
 
-    return jobs.start(("similar", desk, document, edition), search)
+    return Chore(desk, "Finding similar components", (document, edition)).start(search)
+
+
+def admit_similar(desk: Desk, found: Mapping[Span, list[Similar]]) -> dict[Span, list[Similar]]:
+    """Without the components of texts that the annotator is still to label blind."""
+    passages = {span: [passage(s.example.document, s.span) for s in those] for span, those in found.items()}
+    withheld = admit_passages(desk, {each for those in passages.values() for each in those})
+    return {
+        span: [similar for similar, its in zip(those, passages[span], strict=True) if its not in withheld]
+        for span, those in found.items()
+    }
+
+
+def admit_inspection(desk: Desk, work: Work, inspection: Inspection) -> None:
+    """Call it before prompts, replies or demonstrations are shown."""
+    result, document = inspection.result, work.draft.document
+    shown = [example.document.fingerprint for example in inspection.examples if example]
+    admit_texts(desk, [*shown, *(neighbour.fingerprint for neighbour in result.neighbours)])
+    note_seen(desk, [passage(document, span) for span in result.spans])

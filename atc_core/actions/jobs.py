@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,18 +20,28 @@ class Share:
 
 
 class Job:
-    """`value` is what the work has reported so far, and then what it returned."""
+    """`value` is what the work has reported so far, and then what it returned.
 
-    def __init__(self, key: Hashable) -> None:
+    `about` names the things whose deletion ends it. `basis` names what it worked from: a job that failed is
+    worth trying again unasked only on another basis.
+    """
+
+    def __init__(self, key: Hashable, about: Collection[Hashable] = (), basis: object = None) -> None:
         self.key = key
+        self.about = frozenset(about)
+        self.basis = basis
         self.value: Any = None
         self.error = ""
+        self.stop_reason = "Stopped."
         self.cancel = threading.Event()
         self.done = threading.Event()
 
     @property
     def running(self) -> bool:
         return not self.done.is_set()
+
+    def failed_on(self, basis: object) -> bool:
+        return bool(self.error) and self.basis == basis
 
     def report(self, value: object) -> None:
         self.value = value
@@ -45,6 +55,19 @@ def find(key: Hashable) -> Job | None:
     return _jobs.get(key)
 
 
+def about(*subjects: Hashable) -> list[Job]:
+    """The jobs that are about any of these."""
+    with _registry:
+        return [job for job in _jobs.values() if not job.about.isdisjoint(subjects)]
+
+
+def end(subjects: Collection[Hashable], reason: str) -> None:
+    """Stops the jobs about things that were deleted."""
+    for job in about(*subjects):
+        job.stop_reason = f"Stopped, since {reason}."
+        job.cancel.set()
+
+
 def forget(key: Hashable) -> None:
     """Stops the job if it still runs, and lets the next `start` begin anew."""
     with _registry:
@@ -52,7 +75,13 @@ def forget(key: Hashable) -> None:
             job.cancel.set()
 
 
-def start(key: Hashable, work: Callable[[Job], object], again: bool = False) -> Job:
+def start(
+    key: Hashable,
+    work: Callable[[Job], object],
+    again: bool = False,
+    about: Collection[Hashable] = (),
+    basis: object = None,
+) -> Job:
     """Returns the job that `key` already has. One that has ended, or failed, reruns only with `again`."""
     with _registry:
         job = _jobs.get(key)
@@ -60,7 +89,9 @@ def start(key: Hashable, work: Callable[[Job], object], again: bool = False) -> 
             return job
         for old in [old for old, ended in _jobs.items() if not ended.running][:-_REMEMBERED]:
             del _jobs[old]
-        _jobs[key] = job = Job(key)
+        # Last in the order, so that it is the last to be forgotten.
+        _jobs.pop(key, None)
+        _jobs[key] = job = Job(key, about, basis)
     # A daemon, so that closing the app does not wait for a model.
     threading.Thread(target=_run, args=(job, work), daemon=True).start()
     return job
@@ -70,7 +101,7 @@ def _run(job: Job, work: Callable[[Job], object]) -> None:
     try:
         job.value = work(job)
     except Cancelled:
-        job.error = "Stopped."
+        job.error = job.stop_reason
     except AtcError as error:
         job.error = str(error)
     except Exception as error:

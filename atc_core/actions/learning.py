@@ -7,9 +7,11 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 from atc_core.actions import jobs
+from atc_core.actions.chores import Chore
 from atc_core.actions.desk import Desk
 from atc_core.actions.jobs import Job
 from atc_core.actions.pooling import PoolSnapshot, current_pool
+from atc_core.errors import Cancelled
 from atc_core.selection.pool import Pool
 from atc_core.workspace.projects import PoolVersion
 
@@ -26,8 +28,9 @@ class Learner:
         if not learned or learned.version.edition != now.edition:
             return None
         if learned.version != now:
-            refit = jobs.find(self)
-            jobs.start(self, self._refit, again=not (refit and refit.error))
+            chore = Chore(self.desk, "Learning from the documents that you finished", self.name)
+            refit = jobs.find(chore)
+            chore.start(self._refit, now, again=not (refit and refit.failed_on(now)))
         # With nothing learned there is nothing to go on with.
         return learned if learned.pool else None
 
@@ -35,8 +38,10 @@ class Learner:
         _learned[self] = snapshot
         refits[self.desk] += 1
 
-    def _refit(self, _: Job) -> None:
+    def _refit(self, job: Job) -> None:
         with _refitting:
+            if job.cancel.is_set():
+                raise Cancelled
             started, snapshot = time.monotonic(), current_pool(self.desk)
             self.fit(snapshot.pool)
             self.has_learned(snapshot)

@@ -1,8 +1,11 @@
 """The models and embedders that the user has added. Keys are never among what is stored."""
 
+import os
 import threading
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 from time import perf_counter
 from typing import Literal, get_args
 from urllib.parse import urlsplit
@@ -19,8 +22,10 @@ from atc_core.documents.document import Document, Span, digest
 from atc_core.documents.settings import Keys, RunSettings
 from atc_core.errors import AtcError, NotAllowed
 from atc_core.models import MODELS, kind_of
+from atc_core.models.record import RECORD_FILE
 from atc_core.selection.pool import Pool
 from atc_core.voting import Ensemble
+from atc_core.workspace import projects
 from atc_core.workspace.database import get_fact, set_fact
 from atc_core.workspace.rows import Database
 
@@ -64,7 +69,8 @@ class Choice:
     @property
     def title(self) -> str:
         if self.remote:
-            return f"{self.name.removeprefix('openai:')} on {host_of(self.server)}"
+            path = urlsplit(self.server).path.rstrip("/").removesuffix("/v1")
+            return f"{self.name.removeprefix('openai:')} on {host_of(self.server)}{path}"
         if self.name in MODELS:
             return MODELS[self.name].title
         return self.name.replace("\\", "/").rstrip("/").rpartition("/")[2]
@@ -128,6 +134,25 @@ def chosen(desk: Desk, settings: RunSettings, role: Role) -> Choice:
     return next((choice for choice in choices(desk, role) if choice.identity == wanted.identity), wanted)
 
 
+def subjects_of(desk: Desk, settings: RunSettings) -> list[Hashable]:
+    """Names the model, and the embedder if it is used, for the jobs that must end when one is removed."""
+    used = [Choice("model", settings.model, settings.server)]
+    if kind_of(settings.model).reads != "pool":
+        used.append(Choice("embedder", settings.embedder, settings.embedder_server))
+    return [desk.subject("model", choice.identity) for choice in used]
+
+
+def local_choice(role: Role, typed: str) -> Choice:
+    """What a path or a name on Hugging Face stands for."""
+    # A path copied in a file manager comes in quotation marks.
+    name = typed.strip().strip("\"'").removeprefix("gguf:").removeprefix("hf:")
+    if role == "embedder" or not name:
+        return Choice(role, name)
+    if os.path.isfile(os.path.join(folder := os.path.expanduser(name), RECORD_FILE)):  # noqa: PTH111, PTH113, PTH118
+        return Choice(role, str(Path(folder).resolve()))
+    return Choice(role, ("gguf:" if name.lower().endswith(".gguf") else "hf:") + name)
+
+
 def add(desk: Desk, choice: Choice) -> None:
     """Adding one again changes its price."""
     desk.require("manager")
@@ -151,10 +176,26 @@ def put(desk: Desk, choice: Choice) -> None:
 def remove(desk: Desk, choice: Choice) -> None:
     """Downloaded files stay in the Hugging Face cache, which other programs share."""
     desk.require("manager")
-    settings = desk.settings()
-    if chosen(desk, settings, choice.role).identity == choice.identity:
-        desk.save_settings(choices(desk, choice.role)[0].applied_to(settings))
+    default = choices(desk, choice.role)[0]
+    with desk.workspace.writing() as db:
+        for seat, settings in _users(db, desk, choice).items():
+            projects.set_settings(db, seat, default.applied_to(settings))
     _replace(desk, choice, [])
+    jobs.end([desk.subject("model", choice.identity)], f"the {choice.role} was removed")
+
+
+def count_users(desk: Desk, choice: Choice) -> int:
+    """In how many projects it is chosen, counted once for each person."""
+    with desk.workspace.reading() as db:
+        return len(_users(db, desk, choice))
+
+
+def _users(db: Database, desk: Desk, choice: Choice) -> dict[projects.Seat, RunSettings]:
+    found = {
+        seat: settings.model_copy(update={"model": desk.workspace.relocated(settings.model)})
+        for seat, settings in projects.all_settings(db).items()
+    }
+    return {seat: settings for seat, settings in found.items() if choice.applied_to(settings) == settings}
 
 
 def _replace(desk: Desk, old: Choice, new: list[Choice]) -> None:
@@ -174,7 +215,7 @@ def start_download(desk: Desk, choice: Choice) -> Job:
     def download(job: Job) -> None:
         hub.download(choice.files, lambda *share: job.report(Share(*share)), job.cancel)
 
-    return jobs.start(("download", choice.files), download, again=True)
+    return jobs.start(("download", choice.files), download, True, [desk.subject("model", choice.identity)])
 
 
 def try_out(desk: Desk, choice: Choice, keys: Keys, cancel: threading.Event) -> str:

@@ -41,7 +41,7 @@ class Prediction:
             )
             for component, found in zip(self.given.components, self.result.suggestions, strict=True)
         )
-        return replace(self.given, components=components)
+        return replace(self.given, components=components, before_suggestions=self.given.without_suggestions())
 
 
 def pool_of(documents: Iterable[AnnotatedText]) -> Pool:

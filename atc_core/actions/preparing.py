@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass, replace
 
+from atc_core.actions import chores
 from atc_core.actions.desk import Work
 from atc_core.actions.editing import Place
 from atc_core.actions.inspecting import find_similar
@@ -33,6 +34,8 @@ class Prepared:
     refits: int
     # The jobs that are still to end, each with what it had reported.
     awaited: list[tuple[Job, object]]
+    # The chores that were running. Their end may bring new votes, a new order or a failure.
+    chores: list[Job]
 
     @property
     def voting(self) -> list[Job]:
@@ -41,7 +44,8 @@ class Prepared:
     @property
     def holds_good(self) -> bool:
         no_news = all(job.running and job.value is value for job, value in self.awaited)
-        nothing_to_add = not self.postponed and self.refits == refits[self.suggester.desk]
+        same_models = self.refits == refits[self.suggester.desk] and all(job.running for job in self.chores)
+        nothing_to_add = same_models and not self.postponed
         return no_news and not self.votes.running and (nothing_to_add or _working_ahead.locked())
 
     def reloaded(self) -> "Prepared | None":
@@ -70,9 +74,8 @@ def prepare(suggester: Suggester, place: Place, *, arriving: bool, being_read: b
             _working_ahead.release()
     running = [found.running for _, found in ((work, votes), *ahead) if found.running]
     awaited = [(job, job.value) for job in (*running, *([similar] if similar and similar.running else []))]
-    return Prepared(
-        suggester, replace(place, current=work), votes, ahead, similar, postponed, refitted, awaited
-    )
+    place, behind = replace(place, current=work), chores.running(suggester.desk)
+    return Prepared(suggester, place, votes, ahead, similar, postponed, refitted, awaited, behind)
 
 
 def _prepare_ahead(suggester: Suggester, place: Place) -> list[tuple[Work, Votes]]:

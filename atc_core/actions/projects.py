@@ -3,11 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
+from atc_core.actions import jobs
 from atc_core.actions.desk import ALONE, Desk
 from atc_core.actions.samples import sample_documents
+from atc_core.actions.settling import settle_every_project
 from atc_core.documents.document import one_line
 from atc_core.documents.scheme import LabelScheme, load_scheme
-from atc_core.errors import AtcError
+from atc_core.errors import AtcError, UnknownProject
 from atc_core.workspace import projects
 from atc_core.workspace.accounts import Person
 from atc_core.workspace.database import get_fact, open_workspace, set_fact
@@ -15,19 +17,26 @@ from atc_core.workspace.documents import add_documents
 from atc_core.workspace.projects import Project
 from atc_core.workspace.rows import Database
 
+# A migration sets this fact when the stored counts of disputes need a replay.
+_UNCOUNTED = "disputes uncounted"
+
 
 def open_desk(folder: Path, project_id: int | None = None, person: Person = ALONE) -> Desk:
-    """In that project, or else the one last chosen. A new workspace starts with one of practice essays."""
+    """With no id, in the project last chosen. A new workspace starts with one of practice essays."""
     workspace = open_workspace(folder)
     with workspace.reading() as db:
         known = projects.list_projects(db)
-        wanted = project_id or get_fact(db, f"project of {person.id}")
-    if not known:
+        last_chosen, uncounted = get_fact(db, f"project of {person.id}"), get_fact(db, _UNCOUNTED)
+    if uncounted or not known:
         with workspace.writing() as db:
+            if get_fact(db, _UNCOUNTED):
+                settle_every_project(db, workspace)
+                set_fact(db, _UNCOUNTED, False)
             known = projects.list_projects(db) or [_start(db, "Essays", load_scheme("essays"))]
-    return Desk(
-        workspace, next((project for project in known if project.id == wanted), known[0]), person, person.id
-    )
+    by_id = {project.id: project for project in known}
+    if project_id is not None and project_id not in by_id:
+        raise UnknownProject("The project of this tab has been deleted, or is not in this workspace.")
+    return Desk(workspace, by_id.get(project_id or last_chosen, known[0]), person, person.id)
 
 
 def all_projects(desk: Desk) -> list[Project]:
@@ -37,7 +46,8 @@ def all_projects(desk: Desk) -> list[Project]:
 
 
 def choose_project(desk: Desk, project_id: int) -> None:
-    desk.require("annotator")
+    """A new tab opens in it."""
+    desk.require("annotator", in_project=False)
     with desk.workspace.writing() as db:
         set_fact(db, f"project of {desk.person.id}", project_id)
 
@@ -62,6 +72,7 @@ def delete_project(desk: Desk) -> None:
     desk.require("manager")
     with desk.workspace.writing() as db:
         projects.delete_project(db, desk.project.id)
+    jobs.end([desk.subject("project", desk.project.id)], "the project was deleted")
 
 
 def _start(db: Database, name: str, scheme: LabelScheme) -> Project:

@@ -6,7 +6,7 @@ import threading
 import time
 import unicodedata
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from math import ceil
@@ -16,11 +16,11 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from atc_core.actions.desk import ALONE, GUEST, Desk
-from atc_core.actions.settling import settle_all
+from atc_core.actions.settling import settle_every_project
 from atc_core.documents.document import one_line
 from atc_core.documents.wording import counted
 from atc_core.errors import AtcError
-from atc_core.workspace import accounts, projects
+from atc_core.workspace import accounts
 from atc_core.workspace.accounts import Account, Person, Role
 from atc_core.workspace.database import Workspace, get_fact
 from atc_core.workspace.rows import Database
@@ -143,26 +143,37 @@ def change_password(desk: Desk, old: str, new: str) -> None:
 
 def create_account(workspace: Workspace, name: str, role: Role, password: str) -> Person:
     """For whoever can run commands on the server. The first account manages, and owns the work so far."""
-    name, password_hash = one_line(name), _hash(password)
-    if not (_login(name) and len(name) <= 60 and name.isprintable()):
-        raise AtcError("A name needs 1 to 60 printable characters.")
+    return create_accounts(workspace, [(name, password)], role)[0]
+
+
+def create_accounts(workspace: Workspace, wanted: Sequence[tuple[str, str]], role: Role) -> list[Person]:
+    """Each has a name and a password. All are made, or none."""
+    hashed, people = [(one_line(name), _hash(password)) for name, password in wanted], []
     with workspace.writing() as db:
-        if accounts.list_accounts(db, _login(name)):
-            raise AtcError(f"There is an account named “{name}” already.")
-        first = not accounts.any_account(db)
-        person = Person(ALONE.id, name, "manager") if first else Person(uuid.uuid4().hex, name, role)
-        accounts.add_account(db, person, _login(name), password_hash)
-        for project in projects.list_projects(db) if first else ():
-            settle_all(db, Desk(workspace, project, person))
-    return person
+        for name, password_hash in hashed:
+            if not (_login(name) and len(name) <= 60 and name.isprintable()):
+                raise AtcError("A name needs 1 to 60 printable characters.")
+            if accounts.list_accounts(db, _login(name)):
+                raise AtcError(f"There is an account named “{name}” already.")
+            first = not accounts.any_account(db)
+            people.append(
+                Person(ALONE.id, name, "manager") if first else Person(uuid.uuid4().hex, name, role)
+            )
+            accounts.add_account(db, people[-1], _login(name), password_hash)
+            if first:
+                settle_every_project(db, workspace)
+    return people
 
 
 def reset_password(workspace: Workspace, name: str, password: str | None) -> None:
     """Signs the account out everywhere. No password closes it; its work stays."""
     password_hash = None if password is None else _hash(password)
     with workspace.writing() as db:
-        accounts.set_password(db, _named(db, name).person.id, password_hash)
+        account = _named(db, name)
+        accounts.set_password(db, account.person.id, password_hash)
         accounts.set_failures(db, _login(name), 0, 0)
+        if bool(account.password_hash) != bool(password_hash):
+            settle_every_project(db, workspace)
 
 
 def _named(db: Database, name: str) -> Account:

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from atc_core.actions import jobs, proposing
+from atc_core.actions.currency import Currency, currency, will_do
 from atc_core.actions.desk import Desk, Work
 from atc_core.actions.jobs import Job
 from atc_core.actions.learning import Learner
-from atc_core.actions.model_shelf import check_allowed
+from atc_core.actions.model_shelf import check_allowed, subjects_of
 from atc_core.actions.pooling import PoolSnapshot, current_pool, pool_size
 from atc_core.documents.ballots import Suggestion
-from atc_core.documents.document import Document, Span, digest
+from atc_core.documents.document import Span, digest
 from atc_core.documents.settings import Keys, RunSettings
 from atc_core.errors import AtcError
 from atc_core.models import ModelKind, kind_of
@@ -19,10 +20,11 @@ from atc_core.models.paste import with_reply
 from atc_core.prompting.prompts import template_version
 from atc_core.selection.selectors import embeds_remotely
 from atc_core.voting import Ensemble, Result
-from atc_core.workspace import projects
+from atc_core.workspace import offers, projects
 from atc_core.workspace.leases import lease
 from atc_core.workspace.projects import PoolVersion
-from atc_core.workspace.runs import Run, load_runs, save_run
+from atc_core.workspace.rows import Database
+from atc_core.workspace.runs import Run, list_runs, load_runs, save_run
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Votes:
     result: Result | None = None
     running: Job | None = None
     error: str = ""
+    # They were made with a pool that the user has changed since.
+    outdated: bool = False
 
     @property
     def suggestions(self) -> dict[Span, Suggestion]:
@@ -60,6 +64,10 @@ class Suggester:
             self.kind.settings_read(self.settings), self.kind.reads == "prompt" and template_version()
         )
 
+    @property
+    def subjects(self) -> list[Hashable]:
+        return [*self.desk.subjects, *subjects_of(self.desk, self.settings)]
+
     @cached_property
     def _learner(self) -> Learner:
         return Learner(
@@ -70,6 +78,7 @@ class Suggester:
 
     def prepare(self, work: Work, *, being_read: bool, wait: float = 0) -> tuple[Work, Votes]:
         """A plain text first gets its spans, and then their votes."""
+        work = proposing.without_unseen_proposals(self.desk, work)
         if finding := proposing.propose(self.desk, work, being_read):
             if not finding.done.wait(wait) or finding.error:
                 return work, Votes(running=finding if finding.running else None, error=finding.error)
@@ -86,21 +95,28 @@ class Suggester:
             version = projects.pool_version(db, self.desk.seat)
             run = load_runs(db, self.desk.seat, [work.id], self.key).get(work.id)
         learned = self._learner.ready_pool(version)
-        keep = being_read or bool(work.decisions)
-        stale = not run or not self._serves(run, document, learned.version if learned else version, keep)
-        stale = stale and not self.has_nothing_to_learn(work)
-        if stale and document.spans and not (self.needs_a_click or running or (job and job.error)):
-            job, running = self.start(work, learned), True
+        wanted = learned.version if learned else version
+        # An LLM's failure stands until a click. Another model may fare better with more to learn from.
+        basis = None if self.kind.reads == "prompt" or self.kind.trained or self.needs_a_click else wanted
+        failed = job and job.error and job.basis in (None, basis)
+        due = not (run and self.will_do(run, work, wanted, being_read)) and not self.has_nothing_to_learn(
+            work
+        )
+        if due and document.spans and not (self.needs_a_click or running or failed):
+            job, running = self.start(work, learned, basis), True
             job.done.wait(wait)
-        stored = run.result if run else None
-        if job and (running or job.error):
-            # Looked at first, since the job's value is final once it has ended.
-            still_running = job if job.running else None
-            partial: Result | None = job.value
-            return Votes(
-                partial if partial and (partial.ballots or not run) else stored, still_running, job.error
-            )
-        return Votes(stored)
+        if job and not (running or failed):
+            job = None
+        # Looked at first, since the job's value is final once it has ended.
+        still_running = job if job and job.running else None
+        error, partial = (job.error, job.value) if job else ("", None)
+        if partial and (partial.ballots or not run):
+            return Votes(partial, still_running, error)
+        outdated = bool(run and self.is_outdated(run.pool, version))
+        # Old votes that were cheap to get are not worth keeping on screen once no new ones are coming.
+        if not run or (outdated and not (still_running or self.kind.reads == "prompt" or self.needs_a_click)):
+            return Votes(None, still_running, error)
+        return Votes(run.result, still_running, error, outdated)
 
     def has_nothing_to_learn(self, work: Work) -> bool:
         """An LLM can still vote zero-shot, and a trained model needs no pool."""
@@ -108,19 +124,59 @@ class Suggester:
             return False
         return pool_size(self.desk).total <= (work.stored.in_pool or work.draft.finished)
 
-    def _serves(self, run: Run, document: Document, version: PoolVersion, keep: bool) -> bool:
-        """Finishing documents never changes votes that were seen, or that took an LLM to get."""
+    def _currency(self, made_with: PoolVersion, now: PoolVersion, complete: bool = True) -> Currency:
+        return currency(made_with, now, complete, uses_pool=not self.kind.trained)
+
+    def is_outdated(self, made_with: PoolVersion, now: PoolVersion) -> bool:
+        return self._currency(made_with, now) == "outdated"
+
+    def will_do(self, run: Run, work: Work, now: PoolVersion, being_read: bool) -> bool:
+        """False if the model should vote again."""
+        state = self._currency(run.pool, now, set(work.draft.document.spans) <= set(run.result.spans))
         if self.kind.by_hand and run.result.by_span:
-            return True
-        lasting = keep or self.kind.reads == "prompt" or self.kind.trained
-        return run.pool.serves(version, lasting) and set(document.spans) <= set(run.result.spans)
+            # Pasted replies go only on request, or when the prompts still to be copied hold deleted texts.
+            return state != "outdated" or not (run.result.lacks_replies and self._has_lost_examples(run))
+        return will_do(
+            state, being_read or bool(work.decisions) or self.kind.reads == "prompt" or self.needs_a_click
+        )
+
+    def _has_lost_examples(self, run: Run) -> bool:
+        keys = {example.key for example in current_pool(self.desk).pool.examples}
+        return any(neighbour.key not in keys for neighbour in run.result.neighbours)
+
+    def _ranking_stamp(self, db: Database) -> str:
+        return f"{self.key} {projects.pool_version(db, self.desk.seat).edition}"
+
+    def update_doubts(self) -> None:
+        """Call it before documents are listed with their doubt, which must be that of this model's votes."""
+        seat = self.desk.seat
+        with self.desk.workspace.reading() as db:
+            if projects.get_ranked_by(db, seat) == self._ranking_stamp(db):
+                return
+        with self.desk.workspace.writing() as db:
+            now = projects.pool_version(db, seat)
+            offers.clear_doubts(db, seat)
+            for document_id, (made_with, doubt) in list_runs(db, seat, self.key).items():
+                if not self.is_outdated(made_with, now):
+                    offers.save_doubt(db, seat, document_id, doubt)
+            if projects.exists(db, seat.project_id):
+                projects.set_ranked_by(db, seat, self._ranking_stamp(db))
+
+    def _store(self, db: Database, work: Work, run: Run) -> None:
+        seat = self.desk.seat
+        # It may have been deleted while the model voted.
+        if projects.project_of(db, work.id):
+            save_run(db, seat, work.id, self.key, run)
+            outdated = self.is_outdated(run.pool, projects.pool_version(db, seat))
+            if projects.get_ranked_by(db, seat).startswith(self.key) and not outdated:
+                offers.save_doubt(db, seat, work.id, run.doubt)
 
     def _job_key(self, work: Work) -> Hashable:
         with self.desk.workspace.reading() as db:
             edition = projects.pool_version(db, self.desk.seat).edition
         return "vote", self.desk, work.id, self.key, edition
 
-    def start(self, work: Work, learned: PoolSnapshot | None = None) -> Job:
+    def start(self, work: Work, learned: PoolSnapshot | None = None, basis: object = None) -> Job:
         """The only way in which a remote model is asked."""
 
         def vote(job: Job) -> Result:
@@ -134,7 +190,8 @@ class Suggester:
                     run = load_runs(db, self.desk.seat, [work.id], self.key).get(work.id)
                 return run.result if waited and run else self._vote(work, learned, job)
 
-        return jobs.start(self._job_key(work), vote, again=True)
+        about = [*self.subjects, self.desk.subject("document", work.id)]
+        return jobs.start(self._job_key(work), vote, True, about, basis)
 
     def _vote(self, work: Work, learned: PoolSnapshot | None, job: Job) -> Result:
         snapshot = learned or current_pool(self.desk)
@@ -143,7 +200,7 @@ class Suggester:
             raise AtcError("The chosen model was trained on this text, so it would only repeat its labels.")
         result = ensemble.vote(work.draft.document, job.cancel, job.report)
         with self.desk.workspace.writing() as db:
-            save_run(db, self.desk.seat, work.id, self.key, Run(result, snapshot.version))
+            self._store(db, work, Run(result, snapshot.version))
         if self.kind.reads == "pool" and not learned:
             self._learner.has_learned(snapshot)
         return result
@@ -159,16 +216,16 @@ class Suggester:
         if work.draft.components:
             self.start(work)
 
-    def paste_reply(self, work: Work, round_number: int, index: int, reply: str) -> None:
+    def paste_reply(self, work: Work, round_number: int, prompt: str, index: int, reply: str) -> None:
+        """`prompt` is the one that was on screen, which is the round's prompt number `index`."""
         self.desk.require("annotator")
         with self.desk.workspace.writing() as db:
             run = load_runs(db, self.desk.seat, [work.id], self.key).get(work.id)
-            if not run:
-                raise AtcError("The settings have changed since that prompt was shown. Copy it again.")
-            ballot = with_reply(run.result.ballots[round_number - 1], index, reply, self.desk.scheme)
-            save_run(
-                db, self.desk.seat, work.id, self.key, replace(run, result=run.result.with_ballot(ballot))
-            )
+            ballots = run.result.ballots[round_number - 1 : round_number] if run else ()
+            if not run or [e.prompt for b in ballots for e in b.exchanges[index : index + 1]] != [prompt]:
+                raise AtcError("The prompt has changed since it was shown. Copy it again.")
+            ballot = with_reply(ballots[0], index, reply, self.desk.scheme)
+            self._store(db, work, replace(run, result=run.result.with_ballot(ballot)))
 
     def ensemble(self, snapshot: PoolSnapshot) -> Ensemble:
         """Every use of a model or an embedder starts here."""

@@ -30,6 +30,8 @@ class Corpus:
     pool: Pool
     texts: tuple[Example, ...] = field(compare=False)
     model_labelled: bool
+    # One for each text, to choose it by.
+    ids: tuple[str, ...] = field(default=(), compare=False)
 
 
 @cache
@@ -37,16 +39,17 @@ def sample_corpus(scheme_name: str) -> Corpus:
     scheme = load_scheme(scheme_name)
     practice = (document.as_example() for document in sample_documents(scheme, "practice"))
     examples = sample_examples(scheme)
-    return Corpus(scheme, Pool(examples), (*filter(None, practice), *examples), model_labelled=True)
+    texts = (*filter(None, practice), *examples)
+    return Corpus(scheme, Pool(examples), texts, model_labelled=True, ids=tuple(text.name for text in texts))
 
 
 def project_corpus(desk: Desk) -> Corpus:
     desk.require("annotator")
     snapshot = current_pool(desk)
-    own = tuple(filter(None, snapshot.own.values()))
+    own = {f"id{id_}": example for (id_, _), example in snapshot.own.items() if example}
     if len(own) < 2:
         raise AtcError("This project’s pool has too few documents of your own for a lesson. Use the samples.")
-    return Corpus(desk.scheme, snapshot.pool, own, model_labelled=False)
+    return Corpus(desk.scheme, snapshot.pool, tuple(own.values()), model_labelled=False, ids=tuple(own))
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from atc_core.actions import signing_in
+from atc_core.actions import jobs, signing_in
 from atc_core.actions.desk import Desk
 from atc_core.actions.settling import settle_all
 from atc_core.documents.annotations import AnnotatedText
@@ -14,6 +14,8 @@ from atc_core.workspace import accounts, assignments, listing
 from atc_core.workspace.accounts import Person, Role
 from atc_core.workspace.assignments import Assignment
 from atc_core.workspace.database import get_fact, set_fact
+from atc_core.workspace.decisions import finishers
+from atc_core.workspace.documents import unique_names, update_documents
 from atc_core.workspace.listing import Totals
 from atc_core.workspace.projects import ADJUDICATED, Seat
 
@@ -27,11 +29,19 @@ class Member:
 
 @dataclass(frozen=True)
 class Settlement:
-    """Of the documents that somebody has finished. A waiting one has no dispute, but an annotator to come."""
+    """Each document is counted once. A waiting one has no dispute, but too few finished versions."""
 
     settled: int
     disputed: int
     waiting: int
+    # Nobody has finished it.
+    unfinished: int
+    # The project has no documents of the user's own, so these are its practice texts.
+    practice: bool = False
+
+    @property
+    def total(self) -> int:
+        return self.settled + self.disputed + self.waiting + self.unfinished
 
 
 def members(desk: Desk) -> list[Person]:
@@ -47,7 +57,9 @@ def progress(desk: Desk) -> list[Member]:
             Member(
                 each.person,
                 not each.password_hash,
-                listing.totals(db, Seat(desk.project.id, each.person.id, False), "work"),
+                listing.totals(
+                    db, Seat(desk.project.id, each.person.id, each.person.role == "manager"), "work"
+                ),
             )
             for each in accounts.list_accounts(db)
         ]
@@ -56,22 +68,35 @@ def progress(desk: Desk) -> list[Member]:
 def settlement(desk: Desk) -> Settlement:
     seat = desk.of(ADJUDICATED).seat
     with desk.workspace.reading() as db:
-        started, disputed = listing.totals(db, seat, "all"), listing.totals(db, seat, "unfinished").documents
-    return Settlement(started.finished, disputed, started.documents - started.finished - disputed)
+        practice = listing.has_only_practice(db, seat)
+        started = listing.entries(db, seat, "all", practice=practice)
+        disputed = listing.totals(db, seat, "unfinished", practice=practice).documents
+        every = listing.entries(db, replace(desk.seat, is_manager=True), "all", practice=practice)
+    settled = sum(entry.finished for entry in started)
+    unfinished = {entry.id for entry in every if entry.mode} - {entry.id for entry in started}
+    return Settlement(settled, disputed, len(started) - settled - disputed, len(unfinished), practice)
 
 
-def invite(desk: Desk, name: str, role: Role) -> str:
-    """Returns the new account's password."""
+def invite(desk: Desk, names: Sequence[str], role: Role) -> dict[str, str]:
+    """Makes all the accounts or none, and returns their passwords by name."""
     desk.require("manager")
-    signing_in.create_account(desk.workspace, name, role, password := signing_in.new_password())
-    return password
+    if not names:
+        raise AtcError("Type at least one name.")
+    wanted = [(name, signing_in.new_password()) for name in names]
+    signing_in.create_accounts(desk.workspace, wanted, role)
+    return dict(wanted)
 
 
-def reset_password(desk: Desk, name: str, close: bool = False) -> str | None:
-    desk.require("manager")
-    if name == desk.person.name:
+def reset_password(desk: Desk, account_id: str, close: bool = False) -> str | None:
+    """Returns the new password. A closed account has none."""
+    if not (person := next((person for person in members(desk) if person.id == account_id), None)):
+        raise AtcError("There is no such account.")
+    if person.id == desk.person.id:
         raise AtcError("Change your own password under your name in the sidebar.")
-    signing_in.reset_password(desk.workspace, name, password := None if close else signing_in.new_password())
+    password = None if close else signing_in.new_password()
+    signing_in.reset_password(desk.workspace, person.name, password)
+    if close:
+        jobs.end([desk.subject("account", person.id)], "the account was closed")
     return password
 
 
@@ -94,17 +119,19 @@ def assign(desk: Desk, annotators: Sequence[str], overlap: int, blind_share: flo
     chance = random.Random(f"assign {desk.project.id}")
     with desk.workspace.writing() as db:
         entries = listing.entries(db, replace(desk.seat, is_manager=True), "all")
-        earlier = assignments.assignments_of(db, [entry.id for entry in entries])
+        own = [entry.id for entry in entries if entry.mode and not entry.practice]
+        earlier, finished = assignments.assignments_of(db, own), finishers(db, own)
+        if not (active := accounts.open_account_ids(db)).issuperset(annotators):
+            raise AtcError("One of those accounts has been closed. Choose the people again.")
         load, have = Counter(each.annotator for each in earlier), defaultdict(set)
         for each in earlier:
-            have[each.document_id].add(each.annotator)
-        ids = [
-            entry.id
-            for entry in entries
-            if entry.mode and not entry.practice and len(have[entry.id]) < overlap
-        ]
+            # What a closed account has not finished needs somebody else.
+            if each.annotator in active or each.annotator in finished[each.document_id]:
+                have[each.document_id].add(each.annotator)
+        ids = [document_id for document_id in own if len(have[document_id]) < overlap]
         # A document is blind for all who have it, or for none, so that their labels can be compared.
-        fresh = [document_id for document_id in ids if not have[document_id]]
+        assigned = {each.document_id for each in earlier}
+        fresh = [document_id for document_id in ids if document_id not in assigned]
         blind = {
             *chance.sample(fresh, round(blind_share * len(fresh))),
             *(each.document_id for each in earlier if each.blind),
@@ -118,24 +145,36 @@ def assign(desk: Desk, annotators: Sequence[str], overlap: int, blind_share: flo
                 load[annotator] += 1
                 new.append(Assignment(document_id, annotator, document_id in blind))
         assignments.add_assignments(db, desk.project.id, new)
+        wanted = assignments.versions_wanted(db, desk.project.id)
+        raised = [document_id for document_id in ids if wanted[document_id] < overlap]
+        update_documents(db, desk.project, [*fresh, *raised], versions_wanted=overlap)
         settle_all(db, desk)
     return len(ids)
 
 
-def withdraw_unstarted(desk: Desk) -> None:
+def count_unstarted(desk: Desk) -> int:
+    desk.require("manager")
+    with desk.workspace.reading() as db:
+        return len(assignments.unstarted_documents(db, desk.project.id))
+
+
+def withdraw_unstarted(desk: Desk) -> int:
+    """Takes back the documents that nobody has started, and returns how many."""
     desk.require("manager")
     with desk.workspace.writing() as db:
-        assignments.withdraw_unstarted(db, desk.project.id)
+        assignments.remove_assignments(db, ids := assignments.unstarted_documents(db, desk.project.id))
         settle_all(db, desk)
+    return len(ids)
 
 
 def finished_versions(desk: Desk) -> dict[str, list[AnnotatedText]]:
-    """By annotator's name. Documents are named by their ids, since two may share a name."""
+    """By annotator's name. Each document has a name of its own, the same in every version."""
     versions = {}
     for person in members(desk):
         theirs = desk.of(person.id)
         with desk.workspace.reading() as db:
+            names = unique_names(db, desk.project)
             works = theirs.load(db, [entry.id for entry in listing.entries(db, theirs.seat, "finished")])
         if works:
-            versions[person.name] = [replace(work.draft.as_decided(), name=str(work.id)) for work in works]
+            versions[person.name] = [replace(work.draft.as_decided(), name=names[work.id]) for work in works]
     return versions

@@ -5,6 +5,7 @@ from pathlib import Path
 from time import monotonic
 
 from atc_core.actions import jobs, model_shelf
+from atc_core.actions.blindness import admit_texts
 from atc_core.actions.desk import Desk
 from atc_core.actions.jobs import Job
 from atc_core.actions.model_shelf import Choice
@@ -62,11 +63,13 @@ def start_training(desk: Desk, name: str, options: TrainingOptions) -> Job:
         model_shelf.put(desk, Choice("model", str(training.folder)))
         return training
 
-    return jobs.start(("train", desk.workspace), run, again=True)
+    return jobs.start(("train", desk.workspace), run, True, [desk.subject("project", desk.project.id)])
 
 
 def training_set(desk: Desk, options: TrainingOptions) -> bytes:
     desk.require("manager")
     from atc_core.training.chats import chat_jsonl
 
-    return chat_jsonl(current_pool(desk).pool, desk.scheme, options)
+    pool = current_pool(desk).pool
+    admit_texts(desk, (example.document.fingerprint for example in pool.examples))
+    return chat_jsonl(pool, desk.scheme, options)

@@ -12,8 +12,8 @@ from atc_core.documents.scheme import load_scheme
 from atc_core.documents.wording import counted, listed
 from atc_core.errors import AtcError
 from atc_core.formats import READERS
-from atc_core.formats.base import Reading
 from atc_core.formats.reading import read_paths
+from atc_core.formats.split import describe_split, divide
 from atc_core.formats.writing import format_named, losses, write_to
 
 
@@ -30,26 +30,19 @@ class Console:
         self._failed = True
         self.notice(message)
 
-    def read(self, inputs: Sequence[Path]) -> list[AnnotatedText]:
-        return self._read(inputs).documents
-
     def read_split(self, inputs: Sequence[Path]) -> tuple[list[AnnotatedText], list[AnnotatedText]]:
         """The documents to score and the pool, by the input's train-test-split.csv. Without one, no pool."""
-        reading = self._read(inputs)
-        to_score, pool = reading.split()
-        if pool and to_score:
-            self.notice(
-                f"By its train-test-split.csv: {len(pool)} to learn from, {len(to_score)} to test on."
-            )
-            return to_score, pool
-        return reading.documents, []
+        test, training = divide(self.read(inputs))
+        if training:
+            self.notice(describe_split(test, training))
+        return test, training
 
     def read_pool(self, inputs: Sequence[Path]) -> list[AnnotatedText]:
         """Of a corpus with a split, only the training documents."""
         others, pool = self.read_split(inputs)
         return pool or others
 
-    def _read(self, inputs: Sequence[Path]) -> Reading:
+    def read(self, inputs: Sequence[Path]) -> list[AnnotatedText]:
         reading = read_paths(inputs, self.scheme)
         for notice in reading.notices:
             self.notice(notice)
@@ -66,7 +59,7 @@ class Console:
         if not reading.documents:
             hint = f" These can be read: {', '.join(READERS)} and .zip." if reading.skipped else ""
             raise AtcError(f"No document could be read from {', '.join(map(str, inputs))}.{hint}")
-        return reading
+        return reading.documents
 
     def writer(
         self, format_name: str, out: Path, overwrite: bool

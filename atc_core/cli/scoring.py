@@ -39,10 +39,8 @@ class RunFolder:
 
     def keep(self, evaluation: Evaluation) -> None:
         if self.folder:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            draft = self.folder / f"{evaluation.recipe.key}.part"
-            draft.write_text(evaluation.model_dump_json(), encoding="utf-8")
-            draft.replace(draft.with_suffix(".json"))
+            content = evaluation.model_dump_json().encode()
+            write_files({self.folder / f"{evaluation.recipe.key}.json": content}, overwrite=True)
 
 
 def read_grid(base: RunSettings, axes: Sequence[str], paper: str | None) -> list[RunSettings]:
@@ -101,6 +99,8 @@ def in_full(evaluation: Evaluation) -> str:
         for name, label in figures["labels"].items()
     ]
     lines.append(f"{'macro-F1':{width}}  {figures['macro_f1']:24.3f}  {figures['components']:10}")
+    if evaluation.incomplete:
+        lines.append(f"{evaluation.incomplete}. Run it again, which resumes it.")
     lines.append("Its 95% interval over documents is {:.3f}–{:.3f}.".format(*figures["macro_f1_interval"]))
     if evaluation.recipe.find_spans:
         lines.append(

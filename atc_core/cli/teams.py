@@ -11,6 +11,7 @@ import typer
 from typer import Argument, Option
 
 from atc_core.cli import options
+from atc_core.documents.wording import counted, numbered
 from atc_core.errors import AtcError
 from atc_core.paths import home
 
@@ -91,11 +92,14 @@ def backup(out: Annotated[Path, Option(metavar="DIR", help="A new or empty folde
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise AtcError(f"{out} is in use, and a backup replaces nothing. Choose a new or empty folder.")
     workspace = _workspace()
+    if not workspace.file:
+        raise AtcError("This workspace is in PostgreSQL. Back it up with pg_dump.")
     out.mkdir(parents=True, exist_ok=True)
-    workspace.copy_to(out)
     for name in ("prompts", MODELS_FOLDER):
         if (home() / name).is_dir():
             shutil.copytree(home() / name, out / name, ignore=shutil.ignore_patterns(".*"))
+    # Last, so that an interrupted backup cannot be taken for a whole one.
+    workspace.copy_to(out)
     print(f"Copied the workspace to {out}.", file=sys.stderr)
 
 
@@ -111,9 +115,12 @@ def agreement(
     if len(exports) < 2:
         raise AtcError("Give at least two exports, one for each annotator.")
     console = Console(scheme)
+    names = numbered(map(str, exports))
     found = measures.agreement(
-        {str(number): console.read([path]) for number, path in enumerate(exports)}, console.scheme
+        {name: console.read([path]) for name, path in zip(names, exports, strict=True)}, console.scheme
     )
+    for name, reason in found.left_out.items():
+        console.notice(f"Left out {name}: {reason}.")
     if not found.documents:
         raise AtcError("No document has the same name in two of the exports.")
     if as_json:
@@ -125,6 +132,10 @@ def agreement(
             )
         )
     else:
+        print(
+            f"These figures cover {counted(found.documents, 'document')}, "
+            f"and leave out {len(found.left_out):,}.\n"
+        )
         groups = {"All": found.overall} | (
             {"Blind": found.blind, "Not blind": found.assisted} if found.blind else {}
         )

@@ -1,6 +1,6 @@
 """A text with everything that people or models have said about it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from atc_core.documents.ballots import Suggestion
@@ -91,6 +91,10 @@ class AnnotatedText:
     components: tuple[Component, ...] = ()
     links: tuple[Link, ...] = ()
     standoff: str | None = None
+    # Whether a train-test-split.csv that came with it lists it for training.
+    for_training: bool = field(default=False, compare=False)
+    # The document as it was before a model's suggestions were put in.
+    before_suggestions: "AnnotatedText | None" = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         # Equal spans keep the order they came in; ids must not decide, as they give labels away.
@@ -100,6 +104,12 @@ class AnnotatedText:
     @property
     def document(self) -> Document:
         return Document(self.text, tuple(component.span for component in self.components))
+
+    def without_suggestions(self) -> "AnnotatedText":
+        """With people's labels only. A component that a model labelled has no label."""
+        base = self.before_suggestions or self
+        components = tuple(replace(c, label=None) if c.source == "suggested" else c for c in base.components)
+        return replace(self, components=components, links=base.links, before_suggestions=None)
 
     def as_example(self) -> Example | None:
         """None unless it has components, and a label on each that is more than a suggestion."""

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from math import inf
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -25,33 +25,52 @@ class Decision(BaseModel):
     time: datetime = Field(default_factory=lambda: datetime.now(UTC))
     edit: Edit
     on_screen: dict[str, Suggestion] = {}
+    # These two decide whether a choice was blind, and are not stored. `covered`: the editor was hiding
+    # labels. `made_at`: when, by the server's clock, since an edit may wait long for its delivery.
+    covered: bool = Field(default=False, exclude=True)
+    made_at: float = Field(default=inf, exclude=True)
+
+    @property
+    def id(self) -> str:
+        return f"{self.client}:{self.sequence}"
 
 
 def in_force(decisions: Sequence[Decision]) -> tuple[list[Decision], list[Decision]]:
     """Those that stand, and the undone ones that can be redone."""
-    standing: list[Decision] = []
-    undone: list[Decision] = []
+    standing: dict[str, Decision] = {}
+    undone: dict[str, Decision] = {}
+    redoable: list[str] = []
     for decision in decisions:
-        if isinstance(decision.edit, Undo):
-            source, target = (standing, undone) if decision.edit.kind == "undo" else (undone, standing)
-            if source:
-                target.append(source.pop())
-        else:
-            standing.append(decision)
-            undone.clear()
-    return standing, undone
+        edit = decision.edit
+        if not isinstance(edit, Undo):
+            standing[decision.id] = decision
+            redoable.clear()
+        elif edit.kind == "undo":
+            if (target := edit.target or next(reversed(standing), "")) in standing:
+                undone[target] = standing.pop(target)
+                redoable.append(target)
+        elif (target := edit.target or next(reversed(redoable), "")) in undone:
+            standing[target] = undone.pop(target)
+            redoable = [other for other in redoable if other != target]
+    return list(standing.values()), [undone[target] for target in redoable]
 
 
 def replay(draft: Draft, decisions: Sequence[Decision]) -> Draft:
+    """A decision that no longer fits is listed in the draft, since it must not lock the document."""
+    draft.replaying = True
     for decision in in_force(decisions)[0]:
-        # Each fitted when it was saved, but one stored decision must never lock a document.
-        with suppress(AtcError):
+        try:
             carry_out(decision, draft)
+        except AtcError as error:
+            what = next(iter(decision.edit.history().values()), decision.edit.kind)
+            draft.unapplied[decision.id] = f"“{what}”, of {decision.time:%Y-%m-%d %H:%M} UTC: {error}"
+    draft.conclude()
+    draft.replaying = False
     return draft
 
 
 def carry_out(decision: Decision, draft: Draft) -> None:
-    draft.dropped_earlier = len(draft.dropped)
+    draft.begin_edit()
     decision.edit.apply(draft, decision.on_screen)
 
 

@@ -4,8 +4,11 @@ import hashlib
 import json
 import re
 import unicodedata
+from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import accumulate
 
 Range = tuple[int, int]
 
@@ -56,7 +59,22 @@ class Document:
     @cached_property
     def fingerprint(self) -> str:
         """Equal for copies of a text, whatever an editor did to its spacing, case or punctuation."""
-        return digest(re.sub(r"\W+", "", unicodedata.normalize("NFKC", self.text).casefold()))
+        return digest(_letters(self.text))
+
+    def letter_range(self, span: Span) -> Range:
+        """The span's extent counted in letters, which is the same in every copy of the text."""
+        before = _letters_before(self.text)
+        return before[min(span.start, len(self.text))], before[min(span.end, len(self.text))]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+@lru_cache(maxsize=64)
+def _letters_before(text: str) -> Sequence[int]:
+    sizes = {character: len(_letters(character)) for character in set(text)}
+    return array("i", accumulate(map(sizes.__getitem__, text), initial=0))
 
 
 @dataclass(frozen=True)

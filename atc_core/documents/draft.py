@@ -4,12 +4,15 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from atc_core.documents.annotations import AnnotatedText, Component, Link, Source
+from atc_core.documents.annotations import AnnotatedText, Component, Link, Note, Source
 from atc_core.documents.ballots import Suggestion
 from atc_core.documents.document import Document, Span
 from atc_core.documents.links import breaking_rules, with_dependents
+from atc_core.documents.questions import Question
 from atc_core.documents.scheme import LabelScheme
 from atc_core.errors import AtcError
+
+NEEDS_A_LABEL = "Choose a label for that component first."
 
 
 class Draft:
@@ -24,12 +27,19 @@ class Draft:
         self.components = {component.id: component for component in imported.components}
         self.links = list(imported.links)
         self.imported_labels = {component.id: component.label for component in imported.components}
+        self._imported_link_ids = {link.id for link in imported.links}
         self.decided: set[str] = set()
         self.flagged: set[str] = set()
         # Lines that went because what they refer to did, or because they broke a rule.
         self.dropped: list[Link] = []
         # How many of them had gone before the latest decision.
         self.dropped_earlier = 0
+        # The ids of components that were removed before anybody had labelled them.
+        self.removed_undecided: set[str] = set()
+        # The stored decisions that no longer fit: by id, what each did and why it cannot now.
+        self.unapplied: dict[str, str] = {}
+        # A stored link stands even if a label has changed under it; only a new one is checked.
+        self.replaying = False
         self.accepted = False
         self.skipped = False
         self._last_numbers: dict[str, int] = {}
@@ -45,7 +55,11 @@ class Draft:
 
     @property
     def finished(self) -> bool:
-        return self.accepted and self.decided >= self.components.keys()
+        return self.accepted and not self.open_questions
+
+    @property
+    def open_questions(self) -> int:
+        return len(self.components.keys() - self.decided)
 
     @property
     def keys_by_id(self) -> dict[str, str]:
@@ -65,6 +79,9 @@ class Draft:
         self._last_numbers[prefix] += 1
         return f"{prefix}{self._last_numbers[prefix]}"
 
+    def is_own_note(self, link: Link) -> bool:
+        return isinstance(link, Note) and link.id not in self._imported_link_ids
+
     def add(self, key: str, span: Span) -> None:
         if key in self.components:
             raise AtcError("That component is already there.")
@@ -80,6 +97,8 @@ class Draft:
         removed = self.component(key).id
         self.drop([link for link in self.links if removed in link.references])
         del self.components[key]
+        if key not in self.decided:
+            self.removed_undecided.add(removed)
         for keys in (self.decided, self.flagged, self.proposed):
             keys.discard(key)
 
@@ -103,6 +122,43 @@ class Draft:
         self.decided.add(key)
         self.proposed.discard(key)
         self.skipped = False
+
+    def confirm(self, key: str, on_screen: Suggestion | None) -> None:
+        """The rules go by labels, so linking a component confirms the label that it shows."""
+        if key not in self.decided:
+            if not (label := self.offered(key, on_screen)):
+                raise AtcError(NEEDS_A_LABEL)
+            self.decide(key, label, on_screen)
+
+    def accept(self, versions: int | None) -> None:
+        """Finishes the document if nothing is open. `versions` is the value of `self.versions` back then."""
+        self.accepted = not self.open_questions
+        self.skipped = False
+
+    def begin_edit(self) -> None:
+        self.dropped_earlier = len(self.dropped)
+
+    # The next six matter only in the adjudicated version, which overrides them.
+
+    @property
+    def versions(self) -> int | None:
+        """How many annotators' versions it is made of."""
+        return None
+
+    def answer(self, question: Question) -> None:
+        """Notes that an edit has set or removed this link."""
+
+    def is_disputed(self, question: Question, value: str) -> bool:
+        return False
+
+    def rivals(self, question: Question) -> list[Question]:
+        return []
+
+    def absorb(self, kept: str, other: str) -> None:
+        """Notes that `other` is about to be merged into `kept`."""
+
+    def conclude(self) -> None:
+        """Called after the last stored decision."""
 
     def offered(self, key: str, suggestion: Suggestion | None) -> str | None:
         """The label that a component shows until it is decided."""
@@ -153,4 +209,5 @@ class Draft:
             if keys[shown.id] in self.decided or not shown.label:
                 shown = own
             components.append(replace(shown, suggestion=shown.suggestion or own.suggestion))
-        return replace(self.imported, components=tuple(components), links=tuple(self.links))
+        decided = self.as_decided()
+        return replace(decided, components=tuple(components), before_suggestions=decided)

@@ -9,6 +9,7 @@ from math import isfinite
 from statistics import fmean
 
 from atc_core.documents.annotations import AnnotatedText, Component
+from atc_core.documents.document import Span
 from atc_core.documents.scheme import LabelScheme
 from atc_core.errors import AtcError
 
@@ -47,15 +48,23 @@ class Agreement:
     # Over all pairs, on the documents that both have.
     span_f1: float | None
     typed_span_f1: float | None
+    # The documents that no figure covers, by name, each with the reason.
+    left_out: dict[str, str]
 
 
 def agreement(versions: Mapping[str, Sequence[AnnotatedText]], scheme: LabelScheme) -> Agreement:
     """Documents are matched by name. A model's unconfirmed suggestion is nobody's rating."""
     by_document: dict[str, dict[str, AnnotatedText]] = defaultdict(dict)
+    left_out = {}
     for annotator, documents in versions.items():
         for document in documents:
+            if annotator in by_document[document.name]:
+                left_out[document.name] = f"{annotator} has several documents of this name"
             by_document[document.name][annotator] = document
-    shared = {name: found for name, found in by_document.items() if len(found) > 1}
+    for name, found in by_document.items():
+        if len(found) == 1:
+            left_out.setdefault(name, f"only {next(iter(found))} has it")
+    shared = {name: found for name, found in by_document.items() if name not in left_out}
     items: dict[object, dict[str, Component]] = defaultdict(dict)
     marked = same_span = same_type = 0
     for name, found in shared.items():
@@ -64,7 +73,11 @@ def agreement(versions: Mapping[str, Sequence[AnnotatedText]], scheme: LabelSche
                 f"The text of {name} differs between the annotators, so its spans cannot be compared."
             )
         own = {
-            who: {c.span: c for c in document.components if c.label and c.source != "suggested"}
+            who: {
+                _trimmed(c.span, document.text): c
+                for c in document.components
+                if c.label and c.source != "suggested"
+            }
             for who, document in found.items()
         }
         for annotator, components in own.items():
@@ -85,8 +98,20 @@ def agreement(versions: Mapping[str, Sequence[AnnotatedText]], scheme: LabelSche
             [{who: c.label or "" for who, c in item.items()} for item in chosen], scheme.names
         )
 
-    spans = (same_span / marked, same_type / marked) if marked else (None, None)
-    return Agreement(len(shared), on_types(True, False), on_types(True), on_types(False), *spans)
+    span_f1, typed_span_f1 = (same_span / marked, same_type / marked) if marked else (None, None)
+    return Agreement(
+        len(shared), on_types(True, False), on_types(True), on_types(False), span_f1, typed_span_f1, left_out
+    )
+
+
+def _trimmed(span: Span, text: str) -> Span:
+    """White space at an edge makes no other span."""
+    fragments = []
+    for start, end in span.fragments:
+        words = text[start:end]
+        if words.strip():
+            fragments.append((end - len(words.lstrip()), start + len(words.rstrip())))
+    return Span(tuple(fragments)) if fragments else span
 
 
 def type_agreement(items: Sequence[Ratings], labels: Sequence[str]) -> TypeAgreement | None:

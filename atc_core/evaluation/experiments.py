@@ -96,6 +96,7 @@ class Experiment:
         recipe, cancel, started = self.recipe(settings), cancel or threading.Event(), perf_counter()
         scored: dict[int, ScoredDocument] = {}
         usage, reasons, answered = Usage(), dict[str, None](), False
+        unanswered = 0
         # Fold by fold, so that each fitted model is needed once.
         for index, example in sorted(enumerate(self.gold), key=lambda pair: fold_of(pair[1].document)):
             if cancel.is_set():
@@ -109,6 +110,7 @@ class Experiment:
             scored[index] = scored_document(example, result)
             usage += Usage.of(result.ballots)
             reasons |= dict.fromkeys(result.reasons)
+            unanswered += ensemble.kind.reads == "prompt" and result.lacks_replies
             answered = answered or bool(result.by_span)
             if ensemble.kind.reads == "prompt" and reasons and not answered and len(scored) == _PATIENCE:
                 raise AtcError(
@@ -123,6 +125,7 @@ class Experiment:
             seconds=perf_counter() - started,
             finished=datetime.now(UTC),
             reasons=tuple(reasons)[:5],
+            unanswered=unanswered,
         )
 
 
@@ -142,7 +145,12 @@ def scored_document(example: Example, result: Result) -> ScoredDocument:
         for span, label in zip(example.document.spans, example.labels, strict=True)
     ]
     spurious = [outcome for others in voted.values() for outcome in others if outcome.predicted]
-    return ScoredDocument(name=example.name, key=example.key, outcomes=(*outcomes, *spurious))
+    return ScoredDocument(
+        name=example.name,
+        key=example.key,
+        outcomes=(*outcomes, *spurious),
+        fingerprint=example.document.fingerprint,
+    )
 
 
 def _sources(settings: RunSettings) -> dict[str, str]:

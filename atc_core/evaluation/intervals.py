@@ -83,6 +83,11 @@ def span_f1_intervals(run: Evaluation) -> dict[str, Interval]:
 
 def compare(first: Evaluation, second: Evaluation) -> Comparison:
     """A paired bootstrap interval, and a two-sided test that swaps the answers on random documents."""
+    for which, run in (("first", first), ("second", second)):
+        if run.incomplete:
+            raise AtcError(
+                f"The {which} run cannot be compared ({run.incomplete}). Run it again, which resumes it."
+            )
     ordered = [sorted(run.documents, key=lambda document: document.key) for run in (first, second)]
     tasks = [(run.recipe.find_spans, scored_labels(run.recipe.scheme)) for run in (first, second)]
     if [d.key for d in ordered[0]] != [d.key for d in ordered[1]] or tasks[0] != tasks[1]:

@@ -8,6 +8,7 @@ from atc_core.documents.ballots import Usage
 from atc_core.documents.document import digest
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
+from atc_core.documents.wording import counted
 
 
 class _Frozen(BaseModel):
@@ -28,6 +29,8 @@ class ScoredDocument(_Frozen):
     # Changes with its text, spans or labels.
     key: str
     outcomes: tuple[Outcome, ...]
+    # Of its text, for the record of who has seen which labels.
+    fingerprint: str = ""
 
 
 class Recipe(_Frozen):
@@ -58,6 +61,16 @@ class Evaluation(_Frozen):
     finished: datetime
     # Why rounds abstained.
     reasons: tuple[str, ...] = ()
+    # The documents for which a request got no reply. None in a run that did not count them.
+    unanswered: int | None = None
+
+    @property
+    def incomplete(self) -> str:
+        """Why the score says little about the model. Empty if every request got a reply."""
+        if self.unanswered is None:
+            return "INCOMPLETE: some rounds gave no vote" if self.reasons else ""
+        total = counted(len(self.documents), "document")
+        return f"INCOMPLETE: requests failed for {self.unanswered:,} of {total}" if self.unanswered else ""
 
     @property
     def outcomes(self) -> list[Outcome]:

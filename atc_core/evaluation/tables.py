@@ -54,6 +54,7 @@ def summary(run: Evaluation) -> Row:
             share: confidence.errors_found[share] for share in range(10, 60, 10)
         }
     facts = {"documents": len(run.documents), "left_out": run.left_out, "seconds": run.seconds}
+    facts |= {"incomplete": bool(run.incomplete)}
     return figures | facts | {"usage": asdict(run.usage), "settings": run.recipe.settings.model_dump()}
 
 
@@ -71,6 +72,7 @@ def run_row(run: Evaluation) -> Row:
         f"{figures['documents']} documents",
         "5-fold" * recipe.cross_validated,
         "plain text" * recipe.find_spans,
+        run.incomplete,
     ]
     return {
         "Model": recipe.settings.model,

@@ -32,8 +32,8 @@ class Reading:
     foreign_types: Counter[str] = field(default_factory=Counter)
     has_brat: bool = False
     annotation_conf: InputFile | None = None
-    # The names, without folders, that a train-test-split.csv marks as training documents.
-    training_names: frozenset[str] = frozenset()
+    # What a train-test-split.csv says: for each name without its folders, whether it is for training.
+    split: dict[str, bool] = field(default_factory=dict)
     _characters: int = 0
 
     def add(self, document: AnnotatedText) -> None:
@@ -52,13 +52,6 @@ class Reading:
             or self._characters > limits.MAX_UNPACKED_BYTES
         ):
             raise Overfull
-
-    def split(self) -> tuple[list[AnnotatedText], list[AnnotatedText]]:
-        """The documents to annotate or score, and those for the pool. With no split, the pool gets none."""
-        parts: tuple[list[AnnotatedText], list[AnnotatedText]] = [], []
-        for document in self.documents:
-            parts[document.name.rpartition("/")[2] in self.training_names].append(document)
-        return parts
 
     @property
     def needs_another_scheme(self) -> bool:

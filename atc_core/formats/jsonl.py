@@ -19,13 +19,16 @@ from atc_core.documents.annotations import (
 from atc_core.documents.ballots import Suggestion
 from atc_core.documents.scheme import LabelScheme
 from atc_core.errors import AtcError
+from atc_core.formats import limits
 from atc_core.formats.base import Documents, Format, Reading
+from atc_core.formats.brat.reading import add_brat
 from atc_core.formats.brat.writing import write_standoff
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
 from atc_core.formats.records import Many, Record, read_records
 
 _LINK_FIELDS = {"attributes": Attribute, "relations": Relation, "notes": Note}
+_ANNOTATION_FIELDS = ("components", *_LINK_FIELDS, "other_lines")
 
 
 class _Component(Record):
@@ -96,12 +99,19 @@ def add_record(reading: Reading, where: str, fallback_name: str, fields: Any) ->
     record = _Document.checked(fields, where)
     if not record.text.strip() and "ann" not in fields:
         raise AtcError(f"{where} has no text.")
+    name = record.name or fallback_name
+    if record.ann.strip() and record.model_fields_set.isdisjoint(_ANNOTATION_FIELDS):
+        limits.check_name(where, name)
+        add_brat(reading, name, record.text, record.ann, f"{where}, field ann", f"{where}, field text")
+        return set(fields) - set(_Document.model_fields)
     links: list[Link] = [
         kind(**link.model_dump()) for field, kind in _LINK_FIELDS.items() for link in getattr(record, field)
     ]
     links += [ForeignLine("".join(line.split(maxsplit=1)[:1]), line) for line in record.other_lines]
     marks = [component.mark() for component in record.components]
-    add_marked(reading, where, record.name or fallback_name, record.text, marks, links, record.ann)
+    if record.ann.strip() and not (marks or links):
+        reading.notices.append(f"{where}: its ann was not read, since its components are given as none.")
+    add_marked(reading, where, name, record.text, marks, links, record.ann)
     return set(fields) - set(_Document.model_fields)
 
 
@@ -124,7 +134,8 @@ def _record(annotated: AnnotatedText, scheme: LabelScheme) -> dict[str, Any]:
             for field, kind in _LINK_FIELDS.items()
         },
         "other_lines": [link.line for link in annotated.links if isinstance(link, ForeignLine)],
-        "ann": write_standoff(annotated, scheme),
+        # brat cannot mark a label as a model's.
+        "ann": write_standoff(annotated.without_suggestions(), scheme),
     }
 
 

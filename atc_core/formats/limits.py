@@ -55,3 +55,8 @@ def check_values(where: str, source: str, separators: str) -> None:
 def check_records(where: str, count: int) -> None:
     if count > MAX_DOCUMENTS:
         raise past_the_limit(where, f"{MAX_DOCUMENTS:,} documents")
+
+
+def check_name(where: str, name: str) -> None:
+    if len(name) > MAX_NAME_LENGTH:
+        raise AtcError(f"{where}: its name is longer than {MAX_NAME_LENGTH} characters.")

@@ -58,8 +58,7 @@ def add_marked(
     scheme = reading.scheme
     limits.check_text(where, text)
     limits.check_spans(where, (mark.offsets for mark in marks))
-    if len(name) > limits.MAX_NAME_LENGTH:
-        raise AtcError(f"{where}: its name is longer than {limits.MAX_NAME_LENGTH} characters.")
+    limits.check_name(where, name)
     if not (marks or links or layout):
         reading.add(AnnotatedText(name, text))
         return

@@ -1,5 +1,9 @@
 """The essay corpus's train-test-split.csv: a name and TRAIN or TEST a row."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.wording import counted
 from atc_core.errors import AtcError
 from atc_core.formats.base import Reading
@@ -14,9 +18,29 @@ def is_split(file: InputFile) -> bool:
     return file.suffix == ".csv" and heading_key(file.name).startswith("traintestsplit")
 
 
+def is_for_training(split: Mapping[str, bool], name: str) -> bool | None:
+    """None if the split does not list the document."""
+    return split.get(_listed_as(name))
+
+
+def divide(documents: Sequence[AnnotatedText]) -> tuple[list[AnnotatedText], list[AnnotatedText]]:
+    """The documents to annotate or score, and those to learn from. Unless both exist, all are the first."""
+    training = [document for document in documents if document.for_training]
+    test = [document for document in documents if not document.for_training]
+    return (test, training) if test and training else (list(documents), [])
+
+
+def describe_split(test: Sequence[AnnotatedText], training: Sequence[AnnotatedText]) -> str:
+    return f"By its train-test-split.csv: {len(training)} to learn from, {len(test)} to test on."
+
+
+def _listed_as(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
 def read_split(file: InputFile, reading: Reading) -> None:
-    """After the documents, which it names."""
-    names = [document.name.rpartition("/")[2] for document in reading.documents]
+    """Call it after the documents are read. It marks those that are for training."""
+    names = [_listed_as(document.name) for document in reading.documents]
     sets: dict[str, str] = {}
     known = set(names)
     for number, cells in csv_rows(file, _SETS):
@@ -27,11 +51,15 @@ def read_split(file: InputFile, reading: Reading) -> None:
             raise AtcError(f"{file.path}, row {number}: {shorten(name)} is in both TRAIN and TEST.")
     if not sets:
         raise AtcError(f"{file.path} has no row with a name and then TRAIN or TEST.")
-    reading.training_names |= {name for name in names if sets.get(name) == "train"}
+    reading.split |= {name: chosen == "train" for name, chosen in sets.items()}
+    reading.documents = [
+        replace(document, for_training=True) if is_for_training(reading.split, document.name) else document
+        for document in reading.documents
+    ]
     if unlisted := [name for name in names if name not in sets]:
         reading.notices.append(
             f"{file.path} has no TRAIN or TEST for {counted(len(unlisted), 'document')}, which go with the "
             f"test set: {shorten(', '.join(unlisted))}."
         )
-    if absent := len(sets.keys() - known):
+    if names and (absent := len(sets.keys() - known)):
         reading.notices.append(f"{file.path} also lists {counted(absent, 'document')} not found here.")

@@ -3,16 +3,16 @@
 import io
 import re
 import shutil
-import tempfile
+import uuid
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
 from atc_core.documents.annotations import AnnotatedText, Attribute, ForeignLine, Note, Relation
 from atc_core.documents.scheme import LabelScheme, spelling_key
-from atc_core.documents.wording import counted
+from atc_core.documents.wording import counted, numbered
 from atc_core.errors import AtcError
 from atc_core.formats import EXPORTS
 from atc_core.formats.base import Format
@@ -40,6 +40,10 @@ def file_name_for(name: str) -> str:
     return "/".join(part.encode()[:_MAX_NAME_BYTES].decode(errors="ignore") for part in parts)
 
 
+def name_in(format_: Format, name: str) -> str:
+    return file_name_for(name) if format_.suffix == ".zip" else name
+
+
 def losses(documents: Sequence[AnnotatedText], format_: Format, scheme: LabelScheme) -> list[str]:
     """What an export of these documents cannot hold."""
     found = format_.losses(documents, scheme) if format_.losses else []
@@ -56,16 +60,8 @@ def _render(
     documents: Sequence[AnnotatedText], format_: Format, scheme: LabelScheme
 ) -> bytes | dict[str, bytes]:
     """Equal names get a number, also where only case divides them, so that no file replaces another."""
-    taken: set[str] = set()
-    repeats: dict[str, int] = {}
-    named = []
-    for document in documents:
-        wanted = name = file_name_for(document.name) if format_.suffix == ".zip" else document.name
-        while name.casefold() in taken:
-            repeats[wanted] = repeats.get(wanted, 1) + 1
-            name = f"{wanted} ({repeats[wanted]})"
-        taken.add(name.casefold())
-        named.append(document if name == document.name else replace(document, name=name))
+    names = numbered(name_in(format_, document.name) for document in documents)
+    named = [d if name == d.name else replace(d, name=name) for d, name in zip(documents, names, strict=True)]
     assert format_.write
     return format_.write(named, scheme)
 
@@ -113,20 +109,43 @@ def write_files(files: Mapping[Path, bytes], overwrite: bool) -> None:
         raise AtcError(
             f"This would replace {in_the_way[0]}{others}. Choose another --out, or add --overwrite."
         )
+    documents: dict[tuple[Path, str], dict[Path, bytes]] = defaultdict(dict)
+    to_change = set(changed)
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        if not path.is_file():
+        if path.exists() and not path.is_file():
+            # A pipe or a device, such as /dev/stdout, cannot be replaced.
             path.write_bytes(content)
-    for path in changed:
-        _replace(path.resolve(), files[path])
+        elif path in to_change or not path.exists():
+            documents[path.parent, path.stem][path.resolve()] = content
+    for parts in documents.values():
+        _write_together(parts)
 
 
-def _replace(path: Path, content: bytes) -> None:
-    """On a full disk the earlier file stays whole."""
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        (draft := Path(folder) / "draft").write_bytes(content)
-        shutil.copymode(path, draft)
-        draft.replace(path)
+def _write_together(files: Mapping[Path, bytes]) -> None:
+    """The files of one document appear whole and together, also on a full disk or after Ctrl-C."""
+    # Sorted, so that a killed process can leave an .ann alone, which is refused, but never a bare text.
+    drafts = {path: path.with_name(f".{uuid.uuid4().hex}.part") for path in sorted(files)}
+
+    def move_into_place() -> None:
+        for path, draft in drafts.items():
+            if draft.exists():
+                draft.replace(path)
+
+    try:
+        for path, draft in drafts.items():
+            draft.write_bytes(files[path])
+            if path.exists():
+                shutil.copymode(path, draft)
+        try:
+            move_into_place()
+        except KeyboardInterrupt:
+            move_into_place()
+            raise
+    except BaseException:
+        for draft in drafts.values():
+            draft.unlink(missing_ok=True)
+        raise
 
 
 def _check_places(paths: Set[Path], out: Path) -> None:

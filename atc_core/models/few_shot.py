@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from atc_core.documents.ballots import Ballot, Vote
 from atc_core.models.base import Model, Task
 from atc_core.models.ridge import probabilities
+from atc_core.selection.pool import one_sided
 from atc_core.selection.rounds import Round
 
 
@@ -17,9 +18,14 @@ class FewShot(Model):
             yield Ballot(round_.number, self._votes(task, round_), round_.ranks)
 
     def _votes(self, task: Task, round_: Round) -> tuple[Vote, ...]:
-        if not round_.examples:
-            cause = "k is 0" if self.settings.k == 0 else "the pool has no other document"
+        if cause := self._nothing_to_learn(round_):
             abstention = Vote(None, reason=f"The few-shot learner has nothing to learn from: {cause}.")
             return (abstention,) * len(task.document.spans)
         rows = probabilities(round_.examples, self.scheme, task.document).round(6).tolist()
         return tuple(Vote.most_probable(dict(zip(self.scheme.names, row, strict=True))) for row in rows)
+
+    def _nothing_to_learn(self, round_: Round) -> str:
+        if not round_.examples:
+            return "k is 0" if self.settings.k == 0 else "the pool has no other document"
+        reason = one_sided(round_.examples, self.scheme)
+        return reason and f"in its examples, {reason}"

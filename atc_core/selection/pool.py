@@ -5,12 +5,19 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from atc_core.documents.document import Document, Example, digest
+from atc_core.documents.scheme import LabelScheme
 
 FOLDS = 5
 
 
 def fold_of(document: Document) -> int:
     return int(document.fingerprint, 16) % FOLDS
+
+
+def one_sided(examples: Iterable[Example], scheme: LabelScheme) -> str:
+    """Says so if all components have one label. A model fitted on them would be sure of anything."""
+    labels = {label for example in examples for label in example.labels}
+    return f"every component is {scheme.display(*labels)}" if len(labels) == 1 < len(scheme.names) else ""
 
 
 class Pool:
@@ -49,4 +56,5 @@ class Pool:
         fold = fold_of(document)
         if fold not in self._without_fold:
             self._without_fold[fold] = Pool(e for e in self.examples if fold_of(e.document) != fold)
-        return self._without_fold[fold] or self.without(document)
+        rest = self._without_fold[fold]
+        return rest if len(rest.label_counts) > 1 else self.without(document)

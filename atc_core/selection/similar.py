@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from atc_core.documents.document import Document, Example
+from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.words import stems
 from atc_core.selection.pool import Pool
 
@@ -18,10 +18,23 @@ _COLUMNS = 2**17
 
 @dataclass(frozen=True, slots=True)
 class Similar:
-    document: str
-    text: str
-    label: str
+    """One component of an example."""
+
+    example: Example
+    index: int
     similarity: float
+
+    @property
+    def span(self) -> Span:
+        return self.example.document.spans[self.index]
+
+    @property
+    def text(self) -> str:
+        return self.span.text_in(self.example.document.text)
+
+    @property
+    def label(self) -> str:
+        return self.example.labels[self.index]
 
 
 def _word_counts(document: Document) -> Any:
@@ -68,9 +81,7 @@ def similar_components(document: Document, pool: Pool, count: int = 3) -> list[l
     rarity, vectors, components = _index(pool)
 
     def similar(row: int, cosine: float) -> Similar:
-        example, index = components[row]
-        text = example.document.spans[index].text_in(example.document.text)
-        return Similar(example.name, text, example.labels[index], round(float(cosine), 2))
+        return Similar(*components[row], round(float(cosine), 2))
 
     found = []
     own = _unit_rows(_word_counts(document), rarity)

@@ -1,14 +1,20 @@
 """The Adjudicate page: the editor, with the annotators in the place of the votes."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from functools import partial
 
 import streamlit as st
 
-from atc_core.actions.desk import Desk, Work
+from atc_core.actions.blindness import Cover
+from atc_core.actions.desk import Desk
 from atc_core.actions.editing import Place
 from atc_core.actions.suggesting import Votes
-from atc_core.documents.adjudication import Opinion
+from atc_core.documents.adjudication import JuryDraft
 from atc_core.documents.annotations import Attribute, Relation
+from atc_core.documents.jury import Answers, Jury
+from atc_core.documents.questions import Question
+from atc_core.documents.wording import counted, listed
 from atc_core.ui import editor_frame
 from atc_core.ui.editor_data import Json, document_data
 from atc_core.ui.editor_frame import Scene
@@ -34,43 +40,82 @@ def _compose(desk: Desk, delivery: Delivery) -> Scene:
         editor_frame.follow(command, desk)
     if not (place := editor_frame.find_place(desk, ahead=1)):
         return None
-    views = [_view(place, work) for work in (place.current, *place.following)]
+    following = place.following[0] if place.following and delivery.tab else None
     data = {
-        "poll": 0,
+        "poll": 0 if delivery.tab else 250,
         "model": {"jury": True},
-        "document": views[0],
-        "following": next(iter(views[1:]), None),
+        "document": _view(place, editor_frame.admit(desk, place.current, Votes())),
+        "following": following and _view(place, editor_frame.admit(desk, following, Votes(), delivery.tab)),
     }
     return editor_frame.frame_data(desk, place) | data, lambda: None
 
 
-def _view(place: Place, work: Work) -> Json:
-    assert work.jury
-    if not place.following and work.draft.finished:
-        hint = notice("done", "No disagreement is left.", go_to("Export", "Export"))
-    else:
-        more = "" if work.jury.complete else " Not everybody has finished this document yet."
-        hint = notice("hint", f"Press n for the next disagreement. Label it, or delete a span with d.{more}")
-    view = document_data(work, Votes(), [*line_notices(work), hint], set(), {})
-    opinions = work.jury.opinions()
+def _view(place: Place, cover: Cover) -> Json:
+    draft = cover.work.draft
+    assert isinstance(draft, JuryDraft)
+    view = document_data(cover, Votes(), [*line_notices(cover), _status(place, draft)], {})
     numbers = {component["key"]: number for number, component in enumerate(view["components"], 1)}
+    disputes, links = defaultdict(list), _links_in_words(draft.jury, numbers)
+    for question, answers in draft.disputes.items():
+        disputes[question.component].append(_dispute(question, answers, numbers))
     for component in view["components"]:
-        given = opinions.get(component["key"], {})
-        component["votes"] = [_vote(name, given.get(name), numbers) for name in work.jury.versions]
-        component["doubtful"] = not component["decided"]
+        key = component["key"]
+        given = draft.jury.components.get(key, {})
+        component["votes"] = [
+            {"voter": name, "label": given[name].label if name in given else None}
+            | {"links": ", ".join(sorted(links[name, key]))}
+            for name in draft.jury.versions
+        ]
+        component["disputes"] = disputes[key]
+        component["doubtful"] = not component["decided"] or bool(disputes[key])
     return view
 
 
-def _vote(name: str, opinion: Opinion | None, numbers: dict[str, int]) -> Json:
-    links = opinion.links if opinion else ()
-    words = [f"{link.name} {link.value}" for link in links if isinstance(link, Attribute)]
-    words += [
-        f"{link.type} {numbers.get(link.target, 'a deleted span')}"
-        for link in links
-        if isinstance(link, Relation)
+def _status(place: Place, draft: JuryDraft) -> Json:
+    jury = draft.jury
+    versions = f"{len(jury.versions)} of {counted(jury.expected, 'version')}"
+    who = f"{listed(jury.awaited)} may still finish it" if jury.awaited else "nobody else is working on it"
+    incomplete = "" if jury.complete else f" It has {versions}, and {who}."
+    if draft.open_questions:
+        return notice("hint", f"Press n for the next disagreement, and rule on it in the panel.{incomplete}")
+    if not draft.finished:
+        settle = {"title": f"Settle on {versions}", "edit": {"kind": "accept", "labels": {}}}
+        return notice(
+            "info", f"This document is not settled.{incomplete}", settle, go_to("Team", "Assign it")
+        )
+    if place.following:
+        return notice("done", f"Settled on {versions}. Press Enter for the next disagreement.")
+    return notice("done", f"Settled on {versions}. No disagreement is left.", go_to("Export", "Export"))
+
+
+def _links_in_words(jury: Jury, numbers: Mapping[str, int]) -> dict[tuple[str, str], list[str]]:
+    """By annotator and component."""
+    words = defaultdict(list)
+    for name, links in jury.links.items():
+        for link in links:
+            if isinstance(link, Attribute):
+                words[name, link.target].append(f"{link.name} {link.value}")
+            elif isinstance(link, Relation):
+                words[name, link.source].append(f"{link.type} {numbers.get(link.target, 'a deleted span')}")
+    return words
+
+
+def _dispute(question: Question, answers: Answers, numbers: Mapping[str, int]) -> Json:
+    """Each answer that was given, with the edit that rules for it."""
+    voters: dict[str | None, list[str]] = defaultdict(list)
+    for name, values in answers.items():
+        for value in values or [None]:
+            voters[value].append(name)
+    edit: Json = {"component": question.component}
+    if question.target:
+        title, field = f"Link to {numbers[question.target]}", "type"
+        edit |= {"kind": "relation", "target": question.target}
+    else:
+        title, field = question.attribute, "value"
+        edit |= {"kind": "attribute", "name": question.attribute}
+    options = [
+        {"text": "None" if value is None else value or "Yes", "voters": ", ".join(voters[value])}
+        | {"edit": edit | {field: value}}
+        for value in dict.fromkeys([*voters, None])
     ]
-    return {
-        "voter": name,
-        "label": opinion.component.label if opinion else None,
-        "links": ", ".join(sorted(words)),
-    }
+    return {"title": title, "about": question.target or question.attribute, "options": options}

@@ -3,10 +3,11 @@
 import streamlit as st
 
 from atc_core.actions import auditing
-from atc_core.actions.auditing import AuditReport
+from atc_core.actions.auditing import AuditReport, Suspect
 from atc_core.actions.desk import Desk
 from atc_core.documents.wording import counted
 from atc_core.ui import mailbox
+from atc_core.ui.forms import ask_first, show_outcome
 from atc_core.ui.shell import open_in_editor, page
 from atc_core.ui.text import say
 from atc_core.ui.watching import documents_done, watch
@@ -17,44 +18,67 @@ _LISTED = 500
 def render(desk: Desk) -> None:
     mailbox.deliver_waiting_edits(desk)
     st.title("Audit")
+    show_outcome()
     st.write(
         "Finds imported labels that may be wrong. The built-in model learns from this project’s other "
-        "labelled documents, and lists the labels that it disagrees with, the least believable first."
+        "labelled documents, and lists the labels that it disagrees with, the least believable first. "
+        "A component that the report has shown you can no longer be labelled blind."
     )
     job = auditing.find_audit(desk)
     if job and job.running:
         watch(job, documents_done)
         return
-    finished = job and not job.error
+    if still_blind := auditing.count_still_blind(desk):
+        documents = counted(still_blind, "document")
+        say(
+            "warning", f"You are still to label {documents} blind. The report hides their rows until you ask."
+        )
+    report = auditing.stored_report(desk)
     if st.button(
-        "Audit again" if finished else "Audit the imported labels",
-        type="secondary" if finished else "primary",
+        "Audit again" if report else "Audit the imported labels", type="secondary" if report else "primary"
     ):
         auditing.start_audit(desk)
         st.rerun()
     if job and job.error:
         say("warning", job.error)
         st.page_link(page("Documents"), label="Add labelled documents", icon=":material/upload:")
-    elif job:
-        _report(desk, job.value)
+    if report:
+        _report(desk, report)
 
 
 def _report(desk: Desk, report: AuditReport) -> None:
+    st.caption(
+        f"The audit of {report.finished:%Y-%m-%d %H:%M} UTC. It leaves out the labels that you had decided."
+    )
     scope = f"{counted(report.components, 'component')} in {counted(report.documents, 'document')}"
     if not report.suspects:
-        say("success", f"The model agrees with all {scope}.")
+        say("success", f"The model doubts none of the {scope}.")
         return
-    suspects = report.suspects[:_LISTED]
     st.write(
         f"The model disagrees on **{len(report.suspects):,}** of {scope}. It errs too, so read each in its "
         "text: tick a row at its left edge to open "
         f"it.{f' The first {_LISTED} are listed.' * (len(report.suspects) > _LISTED)}"
     )
+    listed = report.suspects[:_LISTED]
+    suspects = auditing.admit_suspects(desk, listed)
+    if (hidden := len(listed) - len(suspects)) and st.button(f"Show {counted(hidden, 'hidden row')} anyway"):
+
+        def show() -> str:
+            auditing.admit_suspects(desk, listed, anyway=True)
+            return f"{counted(hidden, 'more row')} shown."
+
+        warning = f"Your labels on {counted(hidden, 'component')} will then not count as blind."
+        ask_first("Show the hidden rows?", warning, show, "Show them")
+    if suspects:
+        _table(desk, suspects)
+
+
+def _table(desk: Desk, suspects: list[Suspect]) -> None:
     rows = [
         {
             "Document": suspect.document,
             "Component": suspect.text,
-            "Imported": suspect.component.label,
+            "Imported": suspect.label,
             "Model": suspect.suggestion.label,
             "Confidence": round(suspect.suggestion.confidence, 2),
             "Your decision": reviewed,
@@ -72,6 +96,8 @@ def _report(desk: Desk, report: AuditReport) -> None:
         on_select="rerun",
         selection_mode="single-row",
         height=min(560, 38 + 35 * len(rows)),
+        # A selection is by row number, so it must not outlive these rows.
+        key=f"suspects {hash(tuple((suspect.document_id, suspect.key) for suspect in suspects))}",
     )
     for row in table["selection"]["rows"]:
-        open_in_editor(desk, suspects[row].document_id, suspects[row].component.id)
+        open_in_editor(desk, suspects[row].document_id, suspects[row].key)

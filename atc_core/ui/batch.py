@@ -43,10 +43,11 @@ def _confirm(suggester: Suggester) -> None:
         with st.spinner("Counting"):
             count, usage = batches.plan_batch(suggester)
         if not count:
-            say("info", "Every unfinished document already has votes under these settings.")
+            say("info", "Every unfinished document already has current votes under these settings.")
             return
         st.write(
-            f"{counted(count, 'document')} without votes. You can annotate meanwhile, stop, and resume later."
+            f"{counted(count, 'document')} without current votes. "
+            "You can annotate meanwhile, stop, and resume later."
         )
         if suggester.kind.remote:
             model = model_shelf.chosen(suggester.desk, suggester.settings, "model")

@@ -1,5 +1,6 @@
 """The Documents page."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -7,11 +8,13 @@ import streamlit as st
 from atc_core.actions import importing, pooling
 from atc_core.actions.desk import Desk
 from atc_core.documents.wording import counted
-from atc_core.ui import mailbox, uploads
+from atc_core.ui import mailbox, sidebar, uploads
+from atc_core.ui.forms import ask_first, show_outcome
 from atc_core.ui.shell import open_in_editor
-from atc_core.ui.text import errors_as_messages, say, say_each
+from atc_core.ui.text import say
 from atc_core.ui.widgets import mirroring
 from atc_core.workspace import listing
+from atc_core.workspace.decisions import count_decisions
 from atc_core.workspace.listing import Entry, Shelf
 
 _SHELVES: dict[Shelf, str] = {
@@ -28,9 +31,21 @@ _PAGE_SIZE = 100
 def render(desk: Desk) -> None:
     mailbox.deliver_waiting_edits(desk)
     st.title("Documents")
+    show_outcome()
     if desk.is_manager:
-        uploads.add_documents(desk)
+        with st.container():
+            uploads.add_documents(desk)
+    st.checkbox(
+        "Blind: hide each suggestion and imported label until I have chosen",
+        help="Tick it before you open a document. Once its labels have been shown, no choice in it is blind.",
+        **mirroring(
+            f"blind {desk.project.id}",
+            desk.habits().blind,
+            lambda on: desk.save_habits(replace(desk.habits(), blind=on)),
+        ),
+    )
     st.subheader("In this project")
+    sidebar.suggester(desk).update_doubts()
     with desk.workspace.reading() as db:
         work = listing.totals(db, desk.seat, "work")
     if work.documents:
@@ -97,7 +112,8 @@ def _list(desk: Desk) -> None:
             f"Delete {len(chosen)} ticked" if chosen else f"Delete all {count:,} listed"
         ):
             with desk.workspace.reading() as db:
-                _confirm_deletion(desk, chosen or listing.entries(db, desk.seat, shelf, search))
+                doomed = chosen or listing.entries(db, desk.seat, shelf, search)
+            _confirm_deletion(desk, doomed)
         st.caption("Tick rows at their left edge to choose them.")
 
 
@@ -116,19 +132,21 @@ def _row(entry: Entry) -> dict[str, object]:
     }
 
 
-@st.dialog("Delete documents")
 def _confirm_deletion(desk: Desk, entries: list[Entry]) -> None:
-    decided = counted(sum(entry.decided for entry in entries), "decided label")
-    decided = "everybody’s work on them" if desk.in_team else decided
-    heading = f"This removes {counted(len(entries), 'document')} with {decided}, and cannot be undone."
-    say_each("warning", heading, [entry.name for entry in entries])
-    with errors_as_messages(), st.container(horizontal=True):
-        if st.button("Delete for good", type="primary"):
-            importing.delete_documents(desk, [entry.id for entry in entries])
-            st.session_state.pop("report", None)
-            st.rerun()
-        if st.button("Keep them"):
-            st.rerun()
+    ids, documents = [entry.id for entry in entries], counted(len(entries), "document")
+    with desk.workspace.reading() as db:
+        edits = counted(count_decisions(db, desk.project.id, ids), "saved edit")
+
+    def delete() -> str:
+        importing.delete_documents(desk, ids)
+        return f"Deleted {documents} with {edits}."
+
+    warning = (
+        f"This removes {documents} with {edits}{' of the whole team' * desk.in_team}, and cannot be undone."
+    )
+    ask_first(
+        "Delete documents", warning, delete, "Delete for good", "Keep them", [entry.name for entry in entries]
+    )
 
 
 def _pool(desk: Desk) -> None:
@@ -140,7 +158,7 @@ def _pool(desk: Desk) -> None:
     if desk.scheme.samples:
         st.toggle(
             "Learn from the samples too",
-            **mirroring("samples", bool(size.samples), partial(pooling.use_samples, desk)),
+            **mirroring(f"samples {desk.project.id}", bool(size.samples), partial(pooling.use_samples, desk)),
         )
         st.caption(
             "The samples are model-written and model-labelled. Unless you use this switch, they leave the "

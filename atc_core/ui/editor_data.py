@@ -1,13 +1,13 @@
 """What the editor in the browser is told. What is hidden from a blind annotator is never sent."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from atc_core.actions.desk import Work
+from atc_core.actions.blindness import Cover
 from atc_core.actions.editing import Place
 from atc_core.actions.suggesting import Votes
 from atc_core.documents.annotations import Attribute, Component, Link, Note, Relation
@@ -25,6 +25,8 @@ Json = dict[str, Any]
 _SUGGESTION = TypeAdapter(Suggestion)
 _HISTORY_SHOWN = 20
 _SIMILAR_LENGTH = 160
+# How many edits can be undone without a further answer from Python.
+_UNDO_DEPTH = 50
 
 
 def scheme_data(scheme: LabelScheme) -> Json:
@@ -51,8 +53,9 @@ def queue_data(place: Place) -> Json:
 
 
 def document_data(
-    work: Work, votes: Votes, notices: list[Json], hidden: Set[str], similar: Mapping[Span, list[Similar]]
+    cover: Cover, votes: Votes, notices: list[Json], similar: Mapping[Span, list[Similar]]
 ) -> Json:
+    work, hidden = cover.work, cover.hidden
     draft, result = work.draft, votes.result
     keys, history, cast = draft.keys_by_id, histories(work.decisions), _votes_by_span(result)
     shown = [
@@ -61,7 +64,7 @@ def document_data(
         else component
         for component in draft.shown(votes.suggestions)
     ]
-    links = [link for link in draft.links if not any(keys.get(id_) in hidden for id_ in link.references)]
+    links = cover.visible(draft.links)
     attached = _links_by_id(links, keys)
 
     def component_data(component: Component) -> Json:
@@ -69,9 +72,13 @@ def document_data(
         uncovered = {
             "offered": draft.offered(key, suggestion),
             "suggestion": suggestion and _SUGGESTION.dump_python(suggestion),
-            "votes": cast.get(component.span, []),
+            # A reason may quote a reply that labels the other components too.
+            "votes": [
+                vote | {"reason": "No usable answer."} if hidden and vote["reason"] else vote
+                for vote in cast.get(component.span, [])
+            ],
             "similar": [
-                (found.label, found.text[:_SIMILAR_LENGTH], found.document)
+                (found.label, found.text[:_SIMILAR_LENGTH], found.example.name)
                 for found in similar.get(component.span, [])
             ],
         }
@@ -90,12 +97,14 @@ def document_data(
             "history": [
                 (step.time.isoformat(), step.text, step.undone) for step in history[key][-_HISTORY_SHOWN:]
             ],
+            "disputes": [],
             **attached[component.id],
             **({"votes": [], "similar": []} if key in hidden else uncovered),
         }
 
     blocks = display_blocks(draft.document, draft.scheme.first_line_is_title)
     standing, undone = in_force(work.decisions)
+    places = {decision.id: place for place, decision in enumerate(work.decisions)}
     return {
         "id": work.id,
         "name": work.stored.imported.name,
@@ -113,8 +122,10 @@ def document_data(
         ],
         "finished": draft.finished,
         "busy": bool(votes.running),
-        "undoable": len(standing),
-        "redoable": len(undone),
+        "blind": cover.blind,
+        "revision": len(work.decisions),
+        "standing": [(decision.id, places[decision.id]) for decision in standing[-_UNDO_DEPTH:]],
+        "undone": [(decision.id, places[decision.id]) for decision in undone[-_UNDO_DEPTH:]],
         "rounds": result.rounds if result else (),
         "remark": result.remark if result else "",
         "notices": notices,

@@ -6,9 +6,11 @@ from typing import Any
 
 import streamlit as st
 
-from atc_core.actions import editing
-from atc_core.actions.desk import Desk
+from atc_core.actions import blindness, editing
+from atc_core.actions.blindness import Cover
+from atc_core.actions.desk import Desk, Work
 from atc_core.actions.editing import Place
+from atc_core.actions.suggesting import Votes
 from atc_core.ui import mailbox
 from atc_core.ui.editor_data import Json, queue_data, scheme_data
 from atc_core.ui.mailbox import Delivery
@@ -29,7 +31,6 @@ def show_editor(desk: Desk, compose: Callable[[Delivery], Scene], when_empty: Ca
     state["editor desk"] = desk
     # The sidebar may have changed anything.
     state.pop("stage", None)
-    state.setdefault("session", secrets.token_hex(8))
     _editor(desk, compose, when_empty)
 
 
@@ -79,8 +80,8 @@ def follow(command: dict[str, Any], desk: Desk) -> None:
 
 
 def is_current(command: dict[str, Any]) -> bool:
-    """After a restart the browser repeats its last message, and that must not ask a paid model again."""
-    return bool(command.get("session") == st.session_state.session)
+    """A click from before a restart may have been obeyed already, and must not ask a paid model again."""
+    return bool(command.get("session") == mailbox.session_id())
 
 
 def find_place(desk: Desk, ahead: int) -> Place | None:
@@ -91,10 +92,15 @@ def find_place(desk: Desk, ahead: int) -> Place | None:
     return place
 
 
+def admit(desk: Desk, work: Work, votes: Votes, tab: str = "") -> Cover:
+    """Every document passes here on its way to the editor. `tab` is given for the one that is sent ahead."""
+    editing.note_opened(desk, work)
+    return blindness.admit(desk, [work], votes.suggestions, tab)[0]
+
+
 def frame_data(desk: Desk, place: Place, further_tabs: tuple[str, ...] = ()) -> Json:
     tabs = [desk.scheme.noun.capitalize(), "Argument map", *further_tabs]
     return {
-        "session": st.session_state.session,
         "scheme": scheme_data(desk.scheme),
         "queue": queue_data(place),
         "tabs": tabs,

@@ -18,9 +18,11 @@ from atc_core.models import kind_of
 from atc_core.selection.selectors import SELECTORS, embeds_remotely
 from atc_core.ui import mailbox, sidebar
 from atc_core.ui.api_keys import typed_keys
+from atc_core.ui.forms import ask_first, show_outcome
 from atc_core.ui.run_details import Details, show_run
 from atc_core.ui.text import errors_as_messages, say
 from atc_core.ui.watching import documents_done, watch
+from atc_core.ui.widgets import remembered
 from atc_core.workspace.evaluations import StoredEvaluations
 
 _SETS = {
@@ -34,6 +36,7 @@ def render(desk: Desk) -> None:
     mailbox.deliver_waiting_edits(desk)
     sidebar.model_settings(desk)
     st.title("Evaluate")
+    show_outcome()
     job = evaluating.find_evaluation(desk)
     if job and job.running:
         st.write("You can go on annotating meanwhile. If you stop, the same run resumes where it was.")
@@ -75,7 +78,8 @@ def _grid(desk: Desk, base: RunSettings) -> list[RunSettings]:
     }
     left, right = st.columns(2)
     current = {str(model_shelf.chosen(desk, base, "model").identity)} & models.keys()
-    chosen = left.multiselect("Models", models, list(current), format_func=lambda key: models[key].title)
+    titles = {key: choice.title for key, choice in models.items()}
+    chosen = left.multiselect("Models", **remembered(f"grid of {current}", titles, list(current)))
     values: dict[str, Sequence[object]] = {
         "selector": right.multiselect(
             "Selectors", SELECTORS, base.selector, format_func=lambda name: SELECTORS[name].title
@@ -137,7 +141,8 @@ def _runs(desk: Desk, stored: StoredEvaluations) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button("CSV", tables.as_csv(everything), "runs.csv", on_click="ignore")
         st.download_button("Markdown", tables.as_markdown(everything), "runs.md", on_click="ignore")
-        st.button("Delete ticked", on_click=stored.delete, args=[ticked], disabled=not ticked)
+        if st.button("Delete ticked", disabled=not ticked) and ticked:
+            _confirm_deletion(stored, {id_: rows[id_] for id_ in ticked})
         st.caption("Tick one run to see it in full, or two to compare them.")
     if published:
         with st.expander("Published figures. They compare only with a run on the same test set."):
@@ -147,7 +152,25 @@ def _runs(desk: Desk, stored: StoredEvaluations) -> None:
     if len(runs) == 2:
         _comparison(runs[0].run, runs[1].run)
     elif runs:
-        show_run(runs[0])
+        show_run(desk, runs[0])
+
+
+def _confirm_deletion(stored: StoredEvaluations, rows: dict[int, tables.Row]) -> None:
+    runs = counted(len(rows), "run")
+
+    def delete() -> str:
+        stored.delete(list(rows))
+        return f"Deleted {runs}."
+
+    names = [", ".join(str(value) for value in list(row.values())[:4]) for row in rows.values()]
+    ask_first(
+        "Delete runs",
+        f"This removes {runs}, and cannot be undone.",
+        delete,
+        "Delete for good",
+        "Keep them",
+        names,
+    )
 
 
 @lru_cache(maxsize=2)

@@ -1,12 +1,20 @@
 """The Export page."""
 
 from collections.abc import Callable
+from functools import cache
 
 import streamlit as st
 
 from atc_core.actions import team
 from atc_core.actions.desk import Desk
-from atc_core.actions.exporting import affected_lines, export, export_everybody, left_out
+from atc_core.actions.exporting import (
+    affected_lines,
+    count_outdated,
+    count_withheld,
+    export,
+    export_everybody,
+    left_out,
+)
 from atc_core.documents.wording import counted
 from atc_core.formats import EXPORTS
 from atc_core.formats.base import Format
@@ -14,73 +22,101 @@ from atc_core.formats.writing import file_name_for
 from atc_core.ui import mailbox, sidebar
 from atc_core.ui.shell import page
 from atc_core.ui.text import say, say_each
+from atc_core.ui.widgets import remembered
 from atc_core.workspace import listing, projects
+from atc_core.workspace.documents import unique_names
 from atc_core.workspace.listing import Entry, Shelf, Totals
 from atc_core.workspace.projects import ADJUDICATED
 
-_SCOPES: dict[Shelf, str] = {
-    "work": "All documents",
-    "finished": "Finished ones",
-    "all": "One document",
-    "pool": "The pool",
-}
 _EVERYBODY = "everybody"
+# Each with its title and its shelf.
+_SCOPES: dict[str, tuple[str, Shelf]] = {
+    "all": ("All documents", "all"),
+    "work": ("Those to annotate", "work"),
+    "finished": ("Finished ones", "finished"),
+    "one": ("One document", "all"),
+    "pool": ("The pool", "pool"),
+    "practice": ("Practice texts", "all"),
+}
 
 
 def render(desk: Desk) -> None:
     all_saved = mailbox.deliver_waiting_edits(desk, must_report=True)
     st.title("Export")
-    version = _choose_version(desk)
+    if not (version := _choose_version(desk)):
+        return
     if version == _EVERYBODY:
-        format_ = _choose_format()
-        st.write("A zip with one export for each person, of the documents that they have finished.")
-        _download("Download", lambda: export_everybody(desk, format_), "annotators.zip", all_saved)
+        format_, practice = _choose_format(), team.settlement(desk).practice
+        texts = "practice texts" if practice else "documents"
+        st.write(f"A zip with one export for each person, of the {texts} that they have finished.")
+        _download("Download", lambda: export_everybody(desk, format_, practice), "annotators.zip", all_saved)
         return
     desk = desk.of(version)
-    scope: Shelf = "finished"
     if version == ADJUDICATED:
         state = team.settlement(desk)
-        if unsettled := state.disputed + state.waiting:
+        scope, practice = "finished", state.practice
+        if state.settled < state.total:
             say(
                 "warning",
-                f"Left out: {counted(unsettled, 'document')} in dispute or waiting for an annotator.",
+                f"Left out: {counted(state.total - state.settled, 'document')} of {state.total:,}. "
+                f"{state.disputed:,} in dispute, {state.waiting:,} waiting for an annotator, "
+                f"{state.unfinished:,} finished by nobody yet.",
             )
     else:
-        scopes = [name for name in _SCOPES if name != "pool" or not desk.in_team]
-        scope = st.radio("Documents", scopes, format_func=_SCOPES.__getitem__, horizontal=True)
+        scope = _choose_scope(desk)
+        practice = scope == "practice"
+    if scope == "one":
+        if one := _choose_document(desk):
+            _offer(desk, Totals.of(one), lambda: [one], one.name.rpartition("/")[2], "document", all_saved)
+        return
     with desk.workspace.reading() as db:
-        totals = listing.totals(db, desk.seat, scope)
+        totals = listing.totals(db, desk.seat, _SCOPES[scope][1], practice=practice)
+
+    @cache
+    def entries() -> list[Entry]:
+        with desk.workspace.reading() as db:
+            return listing.entries(db, desk.seat, _SCOPES[scope][1], practice=practice)
+
     if not totals.documents:
         _nothing_to_export(version, scope)
-        return
-    one = _choose_document(desk) if scope == "all" else None
-    totals = Totals.of(one) if one else totals
+    elif practice:
+        _offer(desk, totals, entries, "practice", "practice text", all_saved)
+    else:
+        _offer(desk, totals, entries, "annotations", "document", all_saved)
 
-    def entries() -> list[Entry]:
-        """Listed only when needed, since thousands would slow the page."""
-        return [one] if one else _entries(desk, scope)
 
-    format_ = _choose_format()
-    _count_unreviewed(totals, format_.marks_sources)
-    dropped, conflicts = affected_lines(desk, entries() if totals.dropped or totals.conflicts else [])
-    say_each("info", "Your edits removed these lines, so the export does not have them:", dropped)
+def _offer(
+    desk: Desk, totals: Totals, entries: Callable[[], list[Entry]], stem: str, noun: str, all_saved: bool
+) -> None:
+    """`entries` is called only when needed, since thousands would slow the page."""
+    format_, suggester = _choose_format(), sidebar.suggester(desk)
+    withheld = count_withheld(desk, entries()) if totals.decided < totals.components else 0
+    _count_unreviewed(totals, withheld, format_.marks_sources)
+    lines = affected_lines(desk, entries() if totals.dropped or totals.conflicts or totals.unapplied else [])
+    say_each("info", "Edits removed these lines, so the export does not have them:", lines.dropped)
     say_each(
         "warning",
         "These lines break the scheme’s rules. They are exported; Annotate can remove them:",
-        conflicts,
+        lines.conflicts,
+    )
+    say_each(
+        "warning", "These edits no longer fit their documents, so the export lacks them:", lines.unapplied
     )
     notes = st.container()
-    suggester = sidebar.suggester(desk)
-    stem = one.name.rpartition("/")[2] if one else "annotations"
     _download(
-        f"Download {counted(totals.documents, 'document')}",
+        f"Download {counted(totals.documents, noun)}",
         lambda: export(suggester, [entry.id for entry in entries()], format_),
         file_name_for(stem) + format_.suffix,
         all_saved,
     )
-    # Last, since it reads every document.
-    if not format_.holds_everything:
-        with notes:
+    # Last, since these go through every document.
+    with notes:
+        if format_.marks_sources and (outdated := count_outdated(suggester, entries())):
+            say(
+                "info",
+                f"The votes on {counted(outdated, noun)} are from an earlier pool, so they are left out.",
+            )
+        if not format_.holds_everything:
             with st.spinner("Checking what this format leaves out"):
                 lost = left_out(desk, [entry.id for entry in entries()], format_)
             say_each("info", "Note:", lost)
@@ -89,20 +125,29 @@ def render(desk: Desk) -> None:
             st.code(format_.setup(desk.scheme), "xml")
 
 
-def _entries(desk: Desk, scope: Shelf) -> list[Entry]:
+def _choose_scope(desk: Desk) -> str:
     with desk.workspace.reading() as db:
-        return listing.entries(db, desk.seat, scope)
+        own, practice = (
+            listing.totals(db, desk.seat, "all", practice=each).documents for each in (False, True)
+        )
+    offered = {"pool": not desk.in_team, "practice": practice}
+    scopes = [name for name in _SCOPES if offered.get(name, True)]
+    first = "practice" if practice and not own else "all"
+    return st.radio("Documents", scopes, scopes.index(first), lambda name: _SCOPES[name][0], horizontal=True)
 
 
-def _choose_document(desk: Desk) -> Entry:
-    by_id = {entry.id: entry for entry in _entries(desk, "all")}
+def _choose_document(desk: Desk) -> Entry | None:
     with desk.workspace.reading() as db:
-        position = projects.get_position(db, desk.seat)
-    index = list(by_id).index(position) if position in by_id else 0
-    return by_id[st.selectbox("Document", by_id, index, format_func=lambda id_: by_id[id_].name)]
+        entries = {entry.id: entry for entry in listing.entries(db, desk.seat, "all")}
+        names, position = unique_names(db, desk.project), projects.get_position(db, desk.seat)
+    offered = {id_: names[id_] + " (practice)" * entry.practice for id_, entry in entries.items()}
+    first = position if position in entries else next(iter(entries), None)
+    choice = remembered(f"document {desk.seat} {first}", offered, first)
+    chosen = st.selectbox("Document", index=None, placeholder="Choose a document", **choice)
+    return entries[chosen]._replace(name=names[chosen]) if chosen in entries else None
 
 
-def _nothing_to_export(version: str, scope: Shelf) -> None:
+def _nothing_to_export(version: str, scope: str) -> None:
     if version == ADJUDICATED:
         reason, title, remedy = "No document is settled yet.", "Adjudicate", "Settle the disagreements"
     elif scope == "finished":
@@ -113,12 +158,13 @@ def _nothing_to_export(version: str, scope: Shelf) -> None:
     st.page_link(page(title), label=remedy, icon=":material/arrow_forward:")
 
 
-def _choose_version(desk: Desk) -> str:
+def _choose_version(desk: Desk) -> str | None:
     if not (desk.in_team and desk.is_manager):
         return desk.annotator
     versions = {ADJUDICATED: "The adjudicated version", _EVERYBODY: "Everybody’s, side by side"}
     versions |= {person.id: person.name for person in team.members(desk)}
-    return st.selectbox("Whose work", versions, format_func=versions.__getitem__, width=400)
+    chosen: str | None = st.selectbox("Whose work", width=400, **remembered("version", versions, ADJUDICATED))
+    return chosen
 
 
 def _choose_format() -> Format:
@@ -139,14 +185,20 @@ def _download(title: str, content: Callable[[], bytes], name: str, ready: bool) 
     )
 
 
-def _count_unreviewed(totals: Totals, marks_sources: bool) -> None:
+def _count_unreviewed(totals: Totals, withheld: int, marks_sources: bool) -> None:
     components, decided = totals.components, totals.decided
     documents_column, decided_column, unreviewed_column = st.columns(3)
     documents_column.metric("Documents finished", f"{totals.finished:,} of {totals.documents:,}", border=True)
     decided_column.metric("Components decided", f"{decided:,}", border=True)
     unreviewed_column.metric("Components unreviewed", f"{components - decided:,}", border=True)
-    proposed = 0 if marks_sources else totals.proposed
-    if unreviewed := components - decided - proposed:
+    if withheld:
+        say(
+            "warning",
+            f"Left out: {counted(withheld, 'component')} that you are still to label blind. "
+            "Label them first, or turn Blind off if it was your own choice.",
+        )
+    proposed = 0 if marks_sources else min(totals.proposed, components - decided - withheld)
+    if unreviewed := components - decided - proposed - withheld:
         fate = (
             "marked as imported or as suggested, never as decided"
             if marks_sources

@@ -6,16 +6,17 @@ import streamlit as st
 
 from atc_core.actions import jobs
 from atc_core.actions.desk import Work
-from atc_core.actions.inspecting import Inspection, inspect, is_preview
+from atc_core.actions.inspecting import Inspection, admit_inspection, inspect, is_preview
 from atc_core.actions.jobs import Job
 from atc_core.actions.suggesting import Suggester, Votes
 from atc_core.documents.ballots import Exchange
+from atc_core.documents.document import digest
 from atc_core.documents.layout import title_of
 from atc_core.formats.highlights import highlight
 from atc_core.models.paste import WAITING
 from atc_core.prompting.prompts import estimate_tokens
 from atc_core.selection.selectors import SELECTORS, embeds_remotely
-from atc_core.ui.text import say
+from atc_core.ui.text import errors_as_messages, say
 
 TABS = ("Prompt", "Demonstrations", "Votes")
 
@@ -24,7 +25,7 @@ def prepare(tab: str, suggester: Suggester, work: Work, votes: Votes) -> Job | N
     """No selector runs for the built-in model until one of these tabs is open."""
     if tab not in ("Prompt", "Demonstrations") or not work.draft.components:
         return None
-    previews = is_preview(suggester, work, votes.result)
+    previews = is_preview(suggester, votes.result)
     if previews and embeds_remotely(suggester.settings) and st.session_state.get("preview") != work.id:
         return None
     job = inspect(suggester, work, votes.result)
@@ -49,10 +50,12 @@ def show(tab: str, suggester: Suggester, work: Work, votes: Votes, inspection: J
         elif inspection.error:
             say("warning", inspection.error)
             st.button("Try again", on_click=jobs.forget, args=[inspection.key])
-        elif tab == "Prompt":
-            _prompts(inspection.value, suggester, work)
         else:
-            _demonstrations(inspection.value, suggester)
+            admit_inspection(suggester.desk, work, inspection.value)
+            if tab == "Prompt":
+                _prompts(inspection.value, suggester, work)
+            else:
+                _demonstrations(inspection.value, suggester)
 
 
 def _say_who_reads_it(suggester: Suggester) -> None:
@@ -75,6 +78,11 @@ def _say_who_reads_it(suggester: Suggester) -> None:
 
 
 def _prompts(inspection: Inspection, suggester: Suggester, work: Work) -> None:
+    if inspection.result.spans != work.draft.document.spans:
+        say(
+            "info",
+            "The components have changed since this prompt was made. Its numbers are the earlier ones.",
+        )
     rounds = range(1, len(inspection.exchanges) + 1)
     st.session_state.round = number if (number := st.session_state.get("round")) in rounds else 1
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -115,13 +123,13 @@ def _prompts(inspection: Inspection, suggester: Suggester, work: Work) -> None:
 
 
 def _ask_for_reply(suggester: Suggester, work: Work, number: int, index: int, exchange: Exchange) -> None:
-    key = f"reply {work.id} {suggester.key} {number} {index}"
-    with st.form(f"form {key}", border=False):
+    key = f"reply {work.id} {number} {index} {digest(exchange.prompt)}"
+    with st.form(f"form {key}", border=False), errors_as_messages():
         reply = st.text_area(
             "Copy the prompt above into a new chat, and paste the reply here", exchange.reply, key=key
         )
         if st.form_submit_button("Count this reply", type="primary") and reply.strip():
-            suggester.paste_reply(work, number, index, reply)
+            suggester.paste_reply(work, number, exchange.prompt, index, reply)
             st.rerun()
 
 

@@ -1,12 +1,14 @@
 """Python's end of the browser's outbox (assets/editor/outbox.js)."""
 
+import secrets
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 from pydantic import ValidationError
 
-from atc_core.actions import editing
+from atc_core.actions import blindness, editing
 from atc_core.actions.desk import GUEST, Desk
 from atc_core.documents.decisions import Decision
 from atc_core.errors import SignedOut
@@ -32,29 +34,47 @@ class Delivery:
     refusal: str = ""
     trouble: str = ""
 
+    @property
+    def tab(self) -> str:
+        """Names the sender."""
+        return self.stamp.partition(":")[0][:64]
+
 
 def receive(desk: Desk, key: str) -> Delivery:
     """Saves the edits in the component's latest message, and returns the commands not seen before."""
     message = (st.session_state.get(key) or {}).get("message") or {}
-    # A tab that somebody else has signed in to may repeat its last message.
-    if message.get("scope") != _scope(desk):
+    # After a restart, or when somebody else has signed in, a tab repeats its last message.
+    if (message.get("scope"), message.get("session")) != (_scope(desk), session_id()):
         return Delivery()
     delivery = Delivery(message["stamp"], message["items"], message.get("holds"))
     handled: dict[str, int] = st.session_state.setdefault("handled", {})
-    refusals = []
+    refusals, received = [], time.time()
     for item in delivery.items:
         if item["sequence"] <= handled.get(item["client"], 0):
             continue
         try:
             if "command" in item:
                 delivery.commands.append(item["command"])
+                if item["command"].get("name") == "unshown":
+                    blindness.note_unshown(desk, int(item["command"]["document"]), item["client"])
             else:
-                delivery.decisions.append(Decision.model_validate(item))
+                delivery.decisions.append(_decision(item, message["now"], received))
         except ValidationError:
             refusals.append("An edit could not be understood. Reload the page.")
     refusals += editing.record(desk, delivery.decisions) if delivery.decisions else []
     delivery.refusal = " ".join(dict.fromkeys(refusals))
     return delivery
+
+
+def _decision(item: dict[str, Any], sent: float, received: float) -> Decision:
+    """The browser's clock may be wrong, so it tells only how long the edit has waited."""
+    decision = Decision.model_validate(item)
+    waited = max(0, sent - decision.time.timestamp())
+    return decision.model_copy(update={"made_at": received - waited})
+
+
+def session_id() -> str:
+    return str(st.session_state.setdefault("session", secrets.token_hex(8)))
 
 
 def _scope(desk: Desk) -> str:
@@ -68,6 +88,7 @@ def mount(name: str, key: str, desk: Desk, delivery: Delivery, data: dict[str, A
         handled[item["client"]] = max(item["sequence"], handled.get(item["client"], 0))
     answer = {
         "scope": _scope(desk),
+        "session": session_id(),
         "answers": delivery.stamp,
         "acknowledged": [f"{item['client']}:{item['sequence']}" for item in delivery.items],
         "refusal": delivery.refusal,

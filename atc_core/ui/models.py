@@ -11,10 +11,11 @@ from atc_core.actions.model_shelf import Choice, Role
 from atc_core.clients import hub
 from atc_core.clients.openai_server import list_models
 from atc_core.documents.ballots import Price
-from atc_core.documents.wording import file_size
+from atc_core.documents.wording import counted, file_size
 from atc_core.paths import ASSETS
 from atc_core.ui import mailbox
 from atc_core.ui.api_keys import key_field, typed_keys
+from atc_core.ui.forms import ask_first, show_outcome
 from atc_core.ui.text import errors_as_messages, say
 from atc_core.ui.watching import bytes_done, watch
 from atc_core.ui.widgets import mirroring
@@ -34,9 +35,12 @@ def render(desk: Desk) -> None:
         "The built-in committee, the few-shot learner and **Copy and paste** (for any chat window) need no "
         "set-up. Add a language model here, and the sidebar on Annotate offers it too."
     )
-    for choice in model_shelf.added(desk):
-        with st.container(border=True), errors_as_messages():
-            _card(desk, choice)
+    show_outcome()
+    # In one container, so that the tabs below keep their place, and the open one stays open.
+    with st.container(key="cards"):
+        for choice in model_shelf.added(desk):
+            with st.container(border=True), errors_as_messages():
+                _card(desk, choice)
     st.subheader("Add one")
     local, server = st.tabs(["On this computer", "On a server"])
     with local, errors_as_messages():
@@ -65,9 +69,8 @@ def _card(desk: Desk, choice: Choice) -> None:
             if st.button("In use" if in_use else "Use", key=f"use {key}", disabled=in_use):
                 desk.save_settings(choice.applied_to(settings))
                 st.rerun()
-        st.button(
-            "Remove", key=f"remove {key}", on_click=model_shelf.remove, args=[desk, choice], disabled=busy
-        )
+        if st.button("Remove", key=f"remove {key}", disabled=busy):
+            _confirm_removal(desk, choice)
     if choice.remote:
         key_field(choice.server, key)
         if desk.in_team:
@@ -85,6 +88,20 @@ def _card(desk: Desk, choice: Choice) -> None:
     ):
         model_shelf.start_download(desk, choice)
         st.rerun()
+
+
+def _confirm_removal(desk: Desk, choice: Choice) -> None:
+    def remove() -> str:
+        model_shelf.remove(desk, choice)
+        return f"Removed {choice.title}."
+
+    warning = (
+        f"This removes {choice.title} from the list, and stops its jobs. Its files and stored votes stay."
+    )
+    if users := model_shelf.count_users(desk, choice):
+        default = model_shelf.choices(desk, choice.role)[0]
+        warning += f" It is chosen in {counted(users, 'place')}, where {default.title} takes over."
+    ask_first(f"Remove the {choice.role}", warning, remove, "Remove it", "Keep it")
 
 
 @st.cache_data(ttl=600, show_spinner="Asking for the size")
@@ -118,19 +135,19 @@ def _add_local(desk: Desk) -> None:
         )
         role = st.radio("It is for", _ROLES, format_func=_ROLES.__getitem__, horizontal=True)
         if st.form_submit_button("Add this model"):
-            # A path copied in a file manager comes in quotation marks.
-            name = name.strip().strip("\"'").removeprefix("gguf:").removeprefix("hf:")
-            prefix = (
-                "" if role == "embedder" or not name else "gguf:" if name.lower().endswith(".gguf") else "hf:"
-            )
-            _add(desk, Choice(role, prefix + name))
+            _add(desk, model_shelf.local_choice(role, name))
 
 
 def _add_remote(desk: Desk) -> None:
     st.caption("Any OpenAI-compatible server. It gets your texts and the examples, but only when you click.")
     left, right = st.columns(2)
     server = (
-        left.text_input("Address", placeholder=f"Leave empty for {model_shelf.host_of('')}")
+        left.text_input(
+            "Address",
+            placeholder=f"Leave empty for {model_shelf.host_of('')}",
+            key="address",
+            persist_state="session",
+        )
         .strip()
         .rstrip("/")
     )
@@ -150,6 +167,7 @@ def _add_remote(desk: Desk) -> None:
         index=None,
         accept_new_options=True,
         placeholder="Choose one, or type any id",
+        key="server model",
     )
     role = st.radio("It is for", _ROLES, format_func=_ROLES.__getitem__, horizontal=True)
     choice = Choice(role, f"openai:{(name or '').strip()}", server)

@@ -1,6 +1,8 @@
 """The lines above the text that say what the model is doing, and what to do next."""
 
-from atc_core.actions.desk import Work
+from atc_core.actions import chores
+from atc_core.actions.blindness import Cover, Exposure
+from atc_core.actions.desk import Desk, Work
 from atc_core.actions.editing import Place
 from atc_core.actions.estimating import estimate
 from atc_core.actions.jobs import Job
@@ -8,6 +10,7 @@ from atc_core.actions.model_shelf import chosen
 from atc_core.actions.pooling import current_pool
 from atc_core.actions.suggesting import Suggester, Votes
 from atc_core.documents.ballots import Usage
+from atc_core.documents.decisions import in_force
 from atc_core.documents.links import broken_rule, describe_link
 from atc_core.documents.wording import counted
 from atc_core.ui.editor_data import Json
@@ -21,39 +24,56 @@ def go_to(page: str, title: str) -> Json:
     return {"title": title, "name": "page", "page": page}
 
 
-def all_notices(suggester: Suggester, place: Place, work: Work, votes: Votes, blind: bool) -> list[Json]:
-    hints = _blind_notices(work) if blind else _text_notices(suggester, work, votes)
-    return line_notices(work) + (
-        _model_notices(suggester, work, votes) or hints or _progress_notices(place, work)
-    )
+def all_notices(suggester: Suggester, place: Place, cover: Cover, votes: Votes) -> list[Json]:
+    work, blind = cover.work, bool(cover.hidden)
+    retry = {"title": "Try again", "name": "retry"}
+    failures = [notice("warning", text, retry) for text in chores.failures(suggester.desk)]
+    status = _model_notices(suggester, work, votes, blind)
+    if blind:
+        status = _blind_notices(suggester.desk, cover) + status
+    status = status or _text_notices(suggester, work, votes) or _progress_notices(place, work)
+    return line_notices(cover) + failures + status
 
 
-def line_notices(work: Work) -> list[Json]:
-    draft = work.draft
+def line_notices(cover: Cover) -> list[Json]:
+    draft = cover.work.draft
+    notices = [
+        notice("warning", "This edit no longer fits the document:", _withdraw(id_)) | {"lines": [text]}
+        for id_, text in draft.unapplied.items()
+    ]
     conflicts, just_dropped = draft.conflicts(), draft.dropped[draft.dropped_earlier :]
     if not (conflicts or just_dropped):
-        return []
+        return notices
     names = {component.id: f"component {number}" for number, component in enumerate(draft.shown({}), 1)}
     labels = {component.id: component.label for component in draft.components.values()}
-    notices = []
-    if conflicts:
-        lines = [
-            f"{describe_link(link, names)} ({broken_rule(link, labels, draft.scheme)})" for link in conflicts
-        ]
+    if lines := [
+        f"{describe_link(link, names)} ({broken_rule(link, labels, draft.scheme)})"
+        for link in cover.visible(conflicts)
+    ]:
         mend = {"title": f"Remove {counted(len(lines), 'line')}", "key": "!", "edit": {"kind": "mend"}}
         notices.append(notice("warning", "This no longer fits the scheme’s rules:", mend) | {"lines": lines})
-    if just_dropped:
-        lines = [describe_link(link, names) for link in just_dropped]
-        undo = {"title": "Undo", "edit": {"kind": "undo"}}
-        notices.append(notice("info", "Your last edit removed:", undo) | {"lines": lines})
+    if lines := [describe_link(link, names) for link in cover.visible(just_dropped)]:
+        last = in_force(cover.work.decisions)[0][-1]
+        notices.append(
+            notice("info", "The last edit removed:", _withdraw(last.id, "Undo")) | {"lines": lines}
+        )
     return notices
 
 
-def _blind_notices(work: Work) -> list[Json]:
-    if work.offer.seen:
-        text = "This document has shown its suggestions before, so its labels do not count as blind."
-        return [notice("hint", text)]
-    return [notice("hint", "Blind: each component shows its suggestion only once you have labelled it.")]
+def _withdraw(decision_id: str, title: str = "Withdraw it") -> Json:
+    return {"title": title, "edit": {"kind": "undo", "target": decision_id}}
+
+
+def _blind_notices(desk: Desk, cover: Cover) -> list[Json]:
+    with desk.workspace.reading() as db:
+        exposure = Exposure(db, desk, cover.work)
+    if exposure.whole:
+        text = "Labels of this text have been shown to you before, so your choices do not count as blind."
+    elif seen := sum(exposure.is_spoiled(cover.work, key) for key in cover.hidden):
+        text = f"Blind, except for {counted(seen, 'component')} whose label has been shown to you before."
+    else:
+        text = "Blind: each component shows its suggestion only once you have labelled it."
+    return [notice("hint", text)]
 
 
 def _text_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]:
@@ -72,7 +92,7 @@ def _text_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]:
     return []
 
 
-def _model_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]:
+def _model_notices(suggester: Suggester, work: Work, votes: Votes, blind: bool) -> list[Json]:
     result = votes.result
     again = {"title": "Try again", "name": "run"}
     uncovered = not result or any(c.span not in result.spans for c in work.draft.components.values())
@@ -81,8 +101,14 @@ def _model_notices(suggester: Suggester, work: Work, votes: Votes) -> list[Json]
     if votes.error:
         return [notice("warning", f"{votes.error} You can go on labelling by hand.", again)]
     if uncovered and work.draft.components and (suggester.needs_a_click or suggester.kind.by_hand):
-        return [notice("info", _before_asking(suggester, work), {"title": "Ask the model", "name": "run"})]
-    if not result:
+        text = "The components have changed. " * bool(result) + _before_asking(suggester, work)
+        return [notice("info", text, {"title": "Ask the model", "name": "run"})]
+    if votes.outdated:
+        text = "These votes are from before the pool changed, so exports leave them out. "
+        text += _before_asking(suggester, work)
+        return [notice("warning", text, {"title": "Ask again", "name": "run"})]
+    # The rest leads to the prompts, or may quote a reply.
+    if not result or blind:
         return []
     if suggester.kind.by_hand and (
         waiting := [b.round for b in result.ballots if not all(v.label for v in b.votes)]
@@ -122,7 +148,7 @@ def _before_asking(suggester: Suggester, work: Work) -> str:
         )
     if suggester.needs_a_click:
         return f"Choosing examples sends titles or texts to {chosen(desk, settings, 'embedder').title}."
-    return "The components have changed. Asking again makes new prompts, and drops the pasted replies."
+    return "Asking again makes new prompts, and drops the pasted replies." * suggester.kind.by_hand
 
 
 def _activity(suggester: Suggester, work: Work, job: Job) -> str:

@@ -1,7 +1,6 @@
 """The Projects page."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import streamlit as st
 
@@ -17,10 +16,12 @@ from atc_core.documents.scheme import (
 from atc_core.documents.wording import counted
 from atc_core.errors import AtcError
 from atc_core.ui import mailbox
-from atc_core.ui.shell import enter_project, page
+from atc_core.ui.forms import Form, ask_first, show_outcome
 from atc_core.ui.text import errors_as_messages, say, table
+from atc_core.ui.visit import visit
 from atc_core.ui.widgets import mirroring
 from atc_core.workspace import listing
+from atc_core.workspace.decisions import count_decisions
 
 _TYPED, _FILE = "My own labels", "A TOML file or brat’s annotation.conf"
 
@@ -28,6 +29,7 @@ _TYPED, _FILE = "My own labels", "A TOML file or brat’s annotation.conf"
 def render(desk: Desk) -> None:
     mailbox.deliver_waiting_edits(desk)
     st.title("Projects")
+    show_outcome()
     st.write("Each project has its own documents, pool, labels and settings.")
     current, new = st.columns(2, gap="large")
     with current, errors_as_messages():
@@ -38,8 +40,21 @@ def render(desk: Desk) -> None:
 
 def _current(desk: Desk) -> None:
     st.subheader("This project")
-    naming = mirroring(f"name {desk.project.id}", desk.project.name, partial(projects.rename_project, desk))
-    st.text_input("Name", max_chars=80, **naming)
+    # By project, the name that was typed and why it was refused.
+    refused: dict[int, tuple[str, str]] = st.session_state.setdefault("refused names", {})
+
+    def rename(name: str) -> None:
+        refused.pop(desk.project.id, None)
+        try:
+            projects.rename_project(desk, name)
+        except AtcError as error:
+            refused[desk.project.id] = name, f"{error} It is still named “{desk.project.name}”."
+
+    typed, reason = refused.get(desk.project.id, (desk.project.name, ""))
+    st.text_input("Name", max_chars=80, **mirroring(f"name {desk.project.id}", typed, rename))
+    with st.container(key="refusal"):
+        if reason:
+            say("error", reason)
     _describe(desk.scheme)
     if st.button("Delete this project"):
         _confirm_deletion(desk)
@@ -65,23 +80,34 @@ def _describe(scheme: LabelScheme) -> None:
 
 def _new(desk: Desk) -> None:
     st.subheader("A new project")
-    name = st.text_input("Name of the new project", max_chars=80)
+    form, current = Form("new project"), visit()
+    name = st.text_input("Name of the new project", max_chars=80, **form.field("name"))
     source = st.radio(
-        "Labels", [*shipped_schemes(), _TYPED, _FILE], format_func=lambda name: name[0].upper() + name[1:]
+        "Labels",
+        [*shipped_schemes(), _TYPED, _FILE],
+        format_func=lambda name: name[0].upper() + name[1:],
+        **form.field("source"),
     )
-    scheme = _scheme_from(source)
+    scheme = _scheme_from(source, form)
     if scheme:
         _describe(scheme)
-    if st.button("Create the project", type="primary"):
+
+    def create() -> str:
         if not scheme:
             raise AtcError("Type the labels, or choose a file that has them.")
-        enter_project(desk, projects.create_project(desk, name, scheme).project.id)
-        st.switch_page(page("Documents"))
+        project = projects.create_project(desk, name, scheme).project
+        current.project_id, current.next_page = project.id, "Documents"
+        return f"Made the project “{project.name}”."
+
+    if st.button("Create the project", type="primary", key=form.key("create")):
+        form.submit(create)
 
 
-def _scheme_from(source: str) -> LabelScheme | None:
+def _scheme_from(source: str, form: Form) -> LabelScheme | None:
     if source == _TYPED:
-        typed = st.text_area("Labels, one a line or with commas between", max_chars=5000)
+        typed = st.text_area(
+            "Labels, one a line or with commas between", max_chars=5000, **form.field("labels")
+        )
         scheme = scheme_of_typed_labels(typed) if typed.strip() else None
     elif source == _FILE:
         file = st.file_uploader("The scheme’s file", type=["toml", "conf"], max_upload_size=1)
@@ -90,22 +116,26 @@ def _scheme_from(source: str) -> LabelScheme | None:
             return scheme
     else:
         return load_scheme(source)
-    titled = st.checkbox("The first line of each text is its title")
+    titled = st.checkbox("The first line of each text is its title", **form.field("titled"))
     return scheme and scheme.model_copy(update={"first_line_is_title": titled})
 
 
-@st.dialog("Delete the project")
 def _confirm_deletion(desk: Desk) -> None:
     with desk.workspace.reading() as db:
-        count = listing.totals(db, desk.seat, "all").documents
-    say(
-        "warning",
-        f"This removes “{desk.project.name}” with its {counted(count, 'document')} and every decision on "
-        "them. It cannot be undone.",
+        documents = counted(listing.totals(db, desk.seat, "all").documents, "document")
+        edits = counted(count_decisions(db, desk.project.id), "saved edit")
+    what, current = f"“{desk.project.name}” with its {documents} and {edits}", visit()
+
+    def delete() -> str:
+        projects.delete_project(desk)
+        other = projects.open_desk(desk.workspace.folder, None, desk.person).project
+        current.project_id = other.id
+        return f"Deleted {what}. You are now in “{other.name}”."
+
+    ask_first(
+        "Delete the project",
+        f"This removes {what}. It cannot be undone.",
+        delete,
+        "Delete for good",
+        "Keep it",
     )
-    with errors_as_messages(), st.container(horizontal=True):
-        if st.button("Delete for good", type="primary"):
-            projects.delete_project(desk)
-            st.rerun()
-        if st.button("Keep it"):
-            st.rerun()

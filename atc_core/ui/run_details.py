@@ -3,6 +3,8 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from atc_core.actions.blindness import admit_texts
+from atc_core.actions.desk import Desk
 from atc_core.documents.ballots import Price
 from atc_core.documents.wording import counted
 from atc_core.evaluation.confidence import Confidence, judge_confidence
@@ -10,7 +12,7 @@ from atc_core.evaluation.records import Evaluation
 from atc_core.evaluation.scores import folded
 from atc_core.evaluation.tables import Row, describe_settings, summary
 from atc_core.ui.charts import BLUE, GREY, show_chart
-from atc_core.ui.text import say_each, table
+from atc_core.ui.text import say, say_each, table
 
 _PERCENT = {"tickformat": ".0%", "range": [0, 1.03]}
 
@@ -22,7 +24,7 @@ class Details:
         self.confidence = None if run.recipe.find_spans else judge_confidence(run.outcomes, run.recipe.scheme)
 
 
-def show_run(details: Details) -> None:
+def show_run(desk: Desk, details: Details) -> None:
     run, figures, recipe = details.run, details.figures, details.run.recipe
     st.subheader("The run in full")
     left_out = f" Left out: {run.left_out:,}, whose labels are not all imported or blind." * bool(
@@ -33,6 +35,8 @@ def show_run(details: Details) -> None:
         f"{recipe.settings.model} ({describe_settings(recipe.settings)}) on "
         f"{counted(len(run.documents), 'document')}, in {run.seconds:.1f} s.{usage}{left_out}"
     )
+    if run.incomplete:
+        say("warning", f"{run.incomplete}. These figures say little about the model. Run it again to resume.")
     say_each("warning", "Some rounds abstained. A component with no vote counts as wrong.", run.reasons)
     shown = {
         "Macro-F1": f"{figures['macro_f1']:.3f}",
@@ -57,15 +61,20 @@ def show_run(details: Details) -> None:
     with right:
         cell = _confusion(list(figures["labels"]), figures["confusion"])
     if cell:
-        _components_in(run, cell)
+        _components_in(desk, run, cell)
     if details.confidence:
         _confidence(details.confidence)
+
+    def whole_record() -> str:
+        admit_texts(desk, (document.fingerprint for document in run.documents))
+        return run.model_dump_json()
+
     st.download_button(
         "Download this run",
-        run.model_dump_json,
+        whole_record,
         "run.json",
         on_click="ignore",
-        help="Every outcome, and all that is needed to repeat it.",
+        help="Every outcome, and all that is needed to repeat it. Its documents then count as seen.",
     )
 
 
@@ -87,16 +96,21 @@ def _confusion(labels: list[str], counts: list[list[int]]) -> tuple[str, str] | 
                 label = f"**{count:,}**" if row == index else f"{count:,}"
                 if cell.button(label, key=f"cell-{row}-{index}", width="stretch", disabled=not count):
                     clicked = gold, names[index]
-    st.caption("Click a count to read its components.")
+    st.caption("Click a count to read its components. Their documents can then no longer be done blind.")
     return clicked
 
 
-def _components_in(run: Evaluation, cell: tuple[str, str]) -> None:
+def _components_in(desk: Desk, run: Evaluation, cell: tuple[str, str]) -> None:
+    found = [
+        (d, outcome)
+        for d in run.documents
+        for outcome in d.outcomes
+        if folded(outcome, run.recipe.scheme) == cell
+    ]
+    admit_texts(desk, (document.fingerprint for document, _ in found))
     rows: list[Row] = [
         {"Document": document.name, "Component": outcome.text, "Confidence": round(outcome.confidence, 2)}
-        for document in run.documents
-        for outcome in document.outcomes
-        if folded(outcome, run.recipe.scheme) == cell
+        for document, outcome in found
     ]
     st.text(f"{cell[0] or 'No component'}, taken for {cell[1] or 'none'}: {counted(len(rows), 'component')}")
     st.dataframe(

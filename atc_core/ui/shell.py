@@ -10,11 +10,12 @@ import streamlit as st
 from atc_core.actions import editing, projects
 from atc_core.actions.desk import GUEST, Desk
 from atc_core.documents.memory import collect_seldom
-from atc_core.errors import AtcError
+from atc_core.errors import AtcError, UnknownProject
 from atc_core.paths import APP_FOLDER, ASSETS, home
 from atc_core.ui import sign_in
-from atc_core.ui.text import errors_as_messages
-from atc_core.ui.widgets import hand_over_changes, mirroring
+from atc_core.ui.text import errors_as_messages, say
+from atc_core.ui.visit import visit
+from atc_core.ui.widgets import by_id, hand_over_changes
 from atc_core.workspace.accounts import Person, Role
 
 # Each page, with the least role that may open it.
@@ -79,40 +80,63 @@ def show(title: str, render: Callable[[Desk], None]) -> None:
     if not _navigated.get():
         navigate()
         return
+    current = visit()
     hand_over_changes()
-    if st.session_state.get("page") != title:
-        # It told of the last upload.
-        st.session_state.pop("report", None)
+    if st.session_state.get("page") != title and current.next_page != title:
+        current.outcome = None
     st.session_state.page = title
+    if current.next_page not in ("", title):
+        st.switch_page(page(current.next_page))
+    current.next_page = ""
     with errors_as_messages():
         person = sign_in.visitor()
         if person is None or (person == GUEST and PAGES[title] != "guest"):
             sign_in.form(page("Learn") if person else None)
             return
-        desk = projects.open_desk(home(), st.session_state.get("project"), person)
+        try:
+            desk = projects.open_desk(home(), None if person == GUEST else current.project_id, person)
+        except UnknownProject as error:
+            desk = projects.open_desk(home(), None, person)
+            # A link to a lesson on the samples works in any workspace.
+            if title != "Learn" or st.query_params.get("corpus") == "project":
+                _ask_for_project(desk, str(error))
+                return
         sign_in.account_menu(desk)
         desk.require(PAGES[title])
         if person != GUEST:
-            _project_picker(desk)
+            _keep_project(desk)
         render(desk)
 
 
-def enter_project(desk: Desk, project_id: int) -> None:
-    """Kept in the session as well, so that two tabs can work in two projects."""
-    projects.choose_project(desk, project_id)
-    st.session_state.project = project_id
-    st.session_state.pop("report", None)
-
-
-def _project_picker(desk: Desk) -> None:
+def _keep_project(desk: Desk) -> None:
+    """In the address too, so that the tab keeps its project across a reload, whatever other tabs choose."""
+    visit().project_id = desk.project.id
+    if st.query_params.get("project") != str(desk.project.id):
+        st.query_params["project"] = str(desk.project.id)
     names = {project.id: project.name for project in projects.all_projects(desk)}
-    st.session_state.project = desk.project.id
     if len(names) > 1:
-        chosen = mirroring("project picker", desk.project.id, partial(enter_project, desk))
-        st.sidebar.selectbox("Project", names, format_func=names.__getitem__, **chosen)
+        st.sidebar.selectbox(
+            "Project", **by_id("project", names, desk.project.id, partial(_enter_project, desk))
+        )
+
+
+def _ask_for_project(desk: Desk, reason: str) -> None:
+    sign_in.account_menu(desk)
+    say("error", reason)
+    names = {project.id: project.name for project in projects.all_projects(desk)}
+    choice = by_id("another project", names, None, partial(_enter_project, desk))
+    st.selectbox("Project", index=None, placeholder="Choose the project to work in", width=400, **choice)
+
+
+def _enter_project(desk: Desk, project_id: int | None) -> None:
+    if project_id:
+        current = visit()
+        current.project_id, current.outcome = project_id, None
+        projects.choose_project(desk, project_id)
 
 
 def open_in_editor(desk: Desk, document_id: int, component: str | None = None) -> None:
-    editing.open_document(desk, document_id)
+    if not editing.open_document(desk, document_id):
+        raise AtcError("That document has been deleted.")
     st.session_state.focus = component
     st.switch_page(page("Annotate"))

@@ -12,11 +12,12 @@ from atc_core.actions.suggesting import Suggester
 from atc_core.documents.presets import presets
 from atc_core.documents.settings import MAX_DEMONSTRATIONS, MAX_ROUNDS, RunSettings
 from atc_core.documents.wording import counted
+from atc_core.errors import AtcError
 from atc_core.models import kind_of
 from atc_core.selection.selectors import SELECTORS
 from atc_core.ui import batch
 from atc_core.ui.api_keys import key_field, typed_keys
-from atc_core.ui.widgets import mirroring
+from atc_core.ui.widgets import by_id, mirroring
 
 _LAYOUTS = {"compact": "Compact: tags in the text", "paper": "As in the papers"}
 
@@ -29,7 +30,11 @@ def _stored(
     desk: Desk, name: str, value: object, change: Callable[[RunSettings, Any], RunSettings]
 ) -> dict[str, Any]:
     """Widget arguments that show a stored value, and store each change."""
-    return mirroring(f"setting {name}", value, lambda new: desk.save_settings(change(desk.settings(), new)))
+    return mirroring(
+        f"setting {desk.project.id} {name}",
+        value,
+        lambda new: desk.save_settings(change(desk.settings(), new)),
+    )
 
 
 def model_settings(desk: Desk) -> None:
@@ -69,11 +74,16 @@ def _choose(desk: Desk, settings: RunSettings, role: Role) -> None:
     known = model_shelf.choices(desk, role)
     ready = [choice for choice in known if choice.ready]
     options = {str(choice.identity): choice for choice in (*ready, current)}
+
+    def use(option: str) -> None:
+        # Another tab may have removed it since this list was drawn.
+        if options[option].identity not in [choice.identity for choice in model_shelf.choices(desk, role)]:
+            raise AtcError(f"That {role} has been removed. Choose another.")
+        desk.save_settings(options[option].applied_to(desk.settings()))
+
+    titles = {option: choice.title for option, choice in options.items()}
     st.selectbox(
-        role.capitalize(),
-        options,
-        format_func=lambda option: options[option].title,
-        **_stored(desk, role, str(current.identity), lambda old, option: options[option].applied_to(old)),
+        role.capitalize(), **by_id(f"setting {desk.project.id} {role}", titles, str(current.identity), use)
     )
     if current.remote:
         key_field(current.server, role)

@@ -5,10 +5,16 @@ import streamlit as st
 from atc_core.actions import signing_in
 from atc_core.actions.desk import Desk
 from atc_core.paths import home
+from atc_core.ui.forms import Form
 from atc_core.ui.scripts import show_component
 from atc_core.ui.text import errors_as_messages, say
+from atc_core.ui.visit import visit
 from atc_core.workspace.accounts import Person
 from atc_core.workspace.database import Workspace, open_workspace
+
+
+class _PasswordChanged:
+    """An outcome that is shown in the account’s menu, not on the page."""
 
 
 def _cookie(workspace: Workspace) -> str:
@@ -58,9 +64,20 @@ def account_menu(desk: Desk) -> None:
                 signing_in.sign_out(desk)
                 st.session_state.clear()
                 st.rerun()
-            with st.form("password", border=False, clear_on_submit=True), errors_as_messages():
-                old = st.text_input("Current password", type="password", autocomplete="current-password")
-                new = st.text_input("New password", type="password", autocomplete="new-password")
-                if st.form_submit_button("Change the password"):
-                    signing_in.change_password(desk, old, new)
-                    say("success", "Changed. Your other sign-ins have ended.")
+            _change_password(desk)
+
+
+def _change_password(desk: Desk) -> None:
+    form = Form("password")
+    with st.form(form.key("form"), border=False), errors_as_messages():
+        old = st.text_input("Current password", type="password", autocomplete="current-password")
+        new = st.text_input("New password", type="password", autocomplete="new-password")
+
+        def change() -> _PasswordChanged:
+            signing_in.change_password(desk, old, new)
+            return _PasswordChanged()
+
+        if st.form_submit_button("Change the password"):
+            form.submit(change)
+        if isinstance(visit().outcome, _PasswordChanged):
+            say("success", "Changed. Your other sign-ins have ended.")

@@ -7,18 +7,21 @@ import streamlit as st
 from atc_core.actions import team
 from atc_core.actions.desk import Desk
 from atc_core.actions.team import Member
+from atc_core.documents.document import one_line
 from atc_core.documents.wording import counted
 from atc_core.errors import AtcError
 from atc_core.evaluation.agreement import TypeAgreement, agreement, coefficient_rows, shown
 from atc_core.ui import mailbox
+from atc_core.ui.forms import Form, ask_first, show_outcome
 from atc_core.ui.shell import page
-from atc_core.ui.text import errors_as_messages, say, table
-from atc_core.ui.widgets import mirroring
+from atc_core.ui.text import errors_as_messages, say, say_each, table
+from atc_core.ui.widgets import mirroring, remembered
 
 
 def render(desk: Desk) -> None:
     mailbox.deliver_waiting_edits(desk)
     st.title("Team")
+    show_outcome()
     if not desk.in_team:
         st.write(
             "You are working alone, with no sign-in. To work with others, make your account in a terminal:"
@@ -59,18 +62,25 @@ def _progress(desk: Desk, members: list[Member]) -> None:
         "Documents settled": state.settled,
         "In dispute": state.disputed,
         "Waiting for an annotator": state.waiting,
+        "Finished by nobody yet": state.unfinished,
     }
-    for column, (title, count) in zip(st.columns(3), figures.items(), strict=True):
+    for column, (title, count) in zip(st.columns(len(figures)), figures.items(), strict=True):
         column.metric(title, f"{count:,}", border=True)
-    if state.disputed:
+    st.caption(
+        f"Of {counted(state.total, 'practice text' if state.practice else 'document')}. Each is counted once."
+    )
+    if state.disputed or state.waiting:
         st.page_link(page("Adjudicate"), label="Adjudicate", icon=":material/gavel:")
 
 
 def _agreement(desk: Desk, _: list[Member]) -> None:
     with st.spinner("Comparing the versions"):
         found = agreement(team.finished_versions(desk), desk.scheme)
+    left_out = [f"{name}: {reason}" for name, reason in found.left_out.items()]
+    heading = f"The figures leave out {counted(len(left_out), 'finished document')}:"
     if not found.documents:
         say("info", "No document has been finished by two people yet. Assign documents with an overlap.")
+        say_each("info", heading, left_out)
         return
     st.write(
         f"On {counted(found.documents, 'document')} that two or more have finished, **span F1** is "
@@ -86,6 +96,7 @@ def _agreement(desk: Desk, _: list[Member]) -> None:
                 _type_agreement(group)
             else:
                 st.write("No such work yet. *Assign* sets the share that is done blind.")
+    say_each("info", heading, left_out)
 
 
 def _type_agreement(group: TypeAgreement) -> None:
@@ -108,48 +119,103 @@ def _assign(desk: Desk, members: list[Member]) -> None:
     )
     people = {member.person.id: member.person for member in members if not member.closed}
     annotators = [key for key, person in people.items() if person.role == "annotator"] or list(people)
-    with st.form("assign"):
-        chosen = st.multiselect("People", people, annotators, format_func=lambda key: people[key].name)
+    form = Form("assign")
+    with st.container(border=True):
+        names = {key: person.name for key, person in people.items()}
+        # New people are among those who are chosen at first.
+        chosen = st.multiselect("People", **remembered(f"people {sorted(people)}", names, annotators))
         left, right = st.columns(2, gap="large")
         overlap = left.number_input("People on each document", 1, len(people), min(2, len(annotators)))
         blind = right.slider("Share of the documents done blind", 0, 100, 20, 5, "%d%%")
-        if st.form_submit_button("Assign", type="primary"):
+
+        def assign() -> str:
             count = team.assign(desk, chosen, overlap, blind / 100)
-            say(
-                "success",
+            return (
                 f"Assigned {counted(count, 'document')}."
                 if count
-                else "No document of your own needs more people.",
+                else "No document of your own needs more people."
             )
+
+        if st.button("Assign", type="primary", key=form.key("assign")):
+            with errors_as_messages():
+                form.submit(assign)
     if st.button("Take back what nobody has started"):
-        team.withdraw_unstarted(desk)
-        say("success", "Taken back. Started documents stay with their annotators.")
+        _confirm_taking_back(desk)
+
+
+def _confirm_taking_back(desk: Desk) -> None:
+    if not (count := team.count_unstarted(desk)):
+        say("info", "There is nothing to take back: no assigned document is still untouched.")
+        return
+    ask_first(
+        "Take back assignments",
+        f"This takes back {counted(count, 'document')} that nobody has started. Annotators do not see them "
+        "until you assign them again. A document that anybody has started stays with all who have it.",
+        lambda: f"Took back {counted(team.withdraw_unstarted(desk), 'document')}.",
+        "Take them back",
+    )
 
 
 def _people(desk: Desk, members: list[Member]) -> None:
-    with st.form("invite", clear_on_submit=True):
-        names = st.text_area("Names of new people, one a line", height=100)
-        managers = st.checkbox("They are managers")
-        if st.form_submit_button("Make their accounts", type="primary"):
-            passwords = []
-            for name in filter(str.strip, names.splitlines()):
-                with errors_as_messages():
-                    passwords.append((name, team.invite(desk, name, "manager" if managers else "annotator")))
-            if passwords:
-                st.write("Hand out these passwords now. They are not shown again.")
-                table(passwords, ["Name", "Password"])
+    # By name. They are shown until the manager dismisses them, and are never stored.
+    passwords: dict[str, str] = st.session_state.setdefault("new passwords", {})
+    with st.container(border=True), errors_as_messages():
+        _invite(desk, passwords)
+    with st.container(key="passwords"):
+        if passwords:
+            st.write("Hand out these passwords now. Once you dismiss them or reload, they are gone.")
+            table(list(passwords.items()), ["Name", "Password"])
+            st.button("Dismiss the passwords", on_click=passwords.clear)
+    others = {member.person.id: member for member in members if member.person != desk.person}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        who = st.selectbox(
-            "An account", [m.person.name for m in members if m.person != desk.person], index=None
-        )
+        names = {key: member.person.name for key, member in others.items()}
+        who = st.selectbox("An account", index=None, **remembered("account", names))
         reset, close = st.button("New password"), st.button("Close it", help="Their work stays.")
+    welcome = mirroring("guests", team.guests_welcome(desk), partial(team.welcome_guests, desk))
+    st.toggle("Open Learn to guests, on the samples and local models only", **welcome)
     if reset or close:
         if not who:
             raise AtcError("Choose an account first.")
-        password = team.reset_password(desk, who, close)
-        say(
-            "success",
-            f"{who} is closed. A new password reopens it." if close else f"New password of {who}: {password}",
-        )
-    welcome = mirroring("guests", team.guests_welcome(desk), partial(team.welcome_guests, desk))
-    st.toggle("Open Learn to guests, on the samples and local models only", **welcome)
+        (_confirm_closing if close else _confirm_reset)(desk, others[who], passwords)
+
+
+def _invite(desk: Desk, passwords: dict[str, str]) -> None:
+    form = Form("invite")
+    typed = st.text_area("Names of new people, one a line", height=100, **form.field("names"))
+    managers = st.checkbox("They are managers", **form.field("managers"))
+
+    def invite() -> str:
+        names = [one_line(line) for line in typed.splitlines() if line.strip()]
+        passwords.update(team.invite(desk, names, "manager" if managers else "annotator"))
+        return f"Made {counted(len(names), 'account')}."
+
+    if st.button("Make their accounts", type="primary", key=form.key("make")):
+        form.submit(invite)
+
+
+def _confirm_reset(desk: Desk, member: Member, passwords: dict[str, str]) -> None:
+    name = member.person.name
+
+    def reset() -> str:
+        passwords[name] = team.reset_password(desk, member.person.id) or ""
+        return f"{name} has a new password, shown below."
+
+    effect = "reopens the account" if member.closed else "ends their sign-ins, and the old one stops working"
+    ask_first("A new password", f"A new password for {name} {effect}.", reset, "Make a new password")
+
+
+def _confirm_closing(desk: Desk, member: Member, passwords: dict[str, str]) -> None:
+    name, totals = member.person.name, member.totals
+    if member.closed:
+        raise AtcError(f"The account of {name} is closed already.")
+
+    def close() -> str:
+        team.reset_password(desk, member.person.id, close=True)
+        passwords.pop(name, None)
+        return f"The account of {name} is closed. Assign gives their unfinished documents to others."
+
+    warning = (
+        f"{name} can then no longer sign in. In this project they have finished {totals.finished:,} of "
+        f"{counted(totals.documents, 'document')}. That work stays, and a new password reopens the account."
+    )
+    ask_first("Close the account", warning, close, "Close the account")

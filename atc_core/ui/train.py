@@ -65,7 +65,12 @@ def _form(desk: Desk) -> None:
     options = TrainingOptions(method=name, base=base, epochs=epochs, seed=seed, features=features)
     suggested = f"{name}-{datetime.now():%Y-%m-%d-%H%M}"
     title = st.text_input(
-        "Name of the model", placeholder=suggested, max_chars=60, key="model name", width=400
+        "Name of the model",
+        placeholder=suggested,
+        max_chars=60,
+        key="model name",
+        width=400,
+        persist_state="session",
     )
     with st.container(horizontal=True):
         if st.button("Start training", type="primary"):

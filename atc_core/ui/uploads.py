@@ -1,12 +1,20 @@
 """Adding documents: uploading or pasting, choosing what they are for, and the report."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from atc_core.actions.desk import Desk
-from atc_core.actions.importing import ImportReport, Purpose, import_documents, likely_purpose, scheme_for
+from atc_core.actions.importing import (
+    ImportReport,
+    Purpose,
+    count_listed,
+    import_documents,
+    likely_purpose,
+    scheme_for,
+)
 from atc_core.actions.pooling import pool_size
 from atc_core.actions.projects import create_project
 from atc_core.documents.layout import title_of
@@ -15,8 +23,11 @@ from atc_core.formats import READERS
 from atc_core.formats.base import Reading
 from atc_core.formats.files import InputFile, without_common_folder
 from atc_core.formats.reading import read_files
-from atc_core.ui.shell import enter_project, page
+from atc_core.formats.split import divide
+from atc_core.ui.forms import Form
+from atc_core.ui.shell import page
 from atc_core.ui.text import errors_as_messages, say, say_each
+from atc_core.ui.visit import visit
 
 _PURPOSES: dict[Purpose, tuple[str, str]] = {
     "check": ("Check these labels", "Shows the file’s labels, and flags where the model disagrees."),
@@ -25,40 +36,50 @@ _PURPOSES: dict[Purpose, tuple[str, str]] = {
 }
 
 
+@dataclass(frozen=True)
+class _Added:
+    report: ImportReport
+    purpose: Purpose
+    skipped: list[str]
+
+
 def add_documents(desk: Desk) -> None:
-    # A new number gives new, empty widgets.
-    batch = st.session_state.setdefault("batch", 0)
+    form = Form("add documents")
     files_tab, folder_tab, paste_tab = st.tabs(["Files or a zip", "A folder", "Paste"])
     uploads = files_tab.file_uploader(
         "brat, plain or tagged text, Word, CSV or Excel with an essay a row, JSONL, Label Studio JSON, or "
         "a zip",
         accept_multiple_files=True,
-        key=f"files {batch}",
+        key=form.key("files"),
     )
     folder = folder_tab.file_uploader(
-        "A folder of such files", accept_multiple_files="directory", key=f"folder {batch}"
+        "A folder of such files", accept_multiple_files="directory", key=form.key("folder")
     )
     with paste_tab:
-        pasted = _paste(desk, batch)
+        pasted = _paste(desk, form)
     if uploads or folder or pasted:
-        st.session_state.pop("report", None)
-        _offer(desk, _read(desk, uploads, folder, pasted))
-    elif "report" in st.session_state:
-        _report(*st.session_state.report)
+        with errors_as_messages():
+            _offer(desk, form, _read(desk, uploads, folder, pasted))
+        return
+    st.session_state.pop("reading", None)
+    if isinstance(added := visit().outcome, _Added):
+        _report(added.report, added.purpose, added.skipped)
 
 
-def _paste(desk: Desk, batch: int) -> dict[str, str]:
-    with st.form(f"paste {batch}", border=False, enter_to_submit=False):
-        left, right = st.columns(2)
-        text = left.text_area("The text (.txt)", height=160)
-        standoff = right.text_area(
-            "Its annotations (.ann)",
-            height=160,
-            placeholder="Leave empty to start from plain or tagged text.",
-        )
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input("Name (optional)", max_chars=100).strip()
-            st.form_submit_button("Read the pasted text")
+def _paste(desk: Desk, form: Form) -> dict[str, str]:
+    """The fields are in no `st.form`, which would forget them on a visit to another page."""
+    left, right = st.columns(2)
+    text = left.text_area("The text (.txt)", height=160, **form.field("text"))
+    standoff = right.text_area(
+        "Its annotations (.ann)",
+        height=160,
+        placeholder="Leave empty to start from plain or tagged text.",
+        **form.field("standoff"),
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name (optional)", max_chars=100, **form.field("name")).strip()
+        # A field sends its text when it loses the focus, so the button needs to do no more.
+        st.button("Read the pasted text")
     name = (
         name or " ".join(title_of(text, desk.scheme.first_line_is_title).split()[:6]).replace("/", " ")[:60]
     )
@@ -85,11 +106,13 @@ def _read(
     return reading
 
 
-def _offer(desk: Desk, reading: Reading) -> None:
+def _offer(desk: Desk, form: Form, reading: Reading) -> None:
     say_each("error", f"Refused {len(reading.refusals):,}:", reading.refusals)
     say_each("info", "Note:", reading.notices)
     if not reading.documents:
-        if reading.skipped or not reading.refusals:
+        if reading.split:
+            _offer_split(desk, form, reading)
+        elif reading.skipped or not reading.refusals:
             say_each(
                 "warning",
                 f"No document found. The app reads {', '.join(READERS)} and .zip files.",
@@ -101,15 +124,18 @@ def _offer(desk: Desk, reading: Reading) -> None:
             _offer_scheme(desk, reading)
     elif reading.foreign_types:
         say("info", f"Not labels of this project, so not shown: {listed(sorted(reading.foreign_types))}.")
-    texts, for_pool = reading.split()
-    follows = f"Follow train-test-split.csv: {len(for_pool):,} to the pool, {len(texts):,} to annotate"
-    if not (texts and for_pool and st.checkbox(follows, value=True)):
-        texts, for_pool = reading.documents, []
+    texts, for_pool = divide(reading.documents)
+    split = reading.split if for_pool or (reading.split and any(count_listed(desk, reading.split))) else {}
+    training = sum(document.for_training for document in reading.documents)
+    others = len(reading.documents) - training
+    follows = f"Follow train-test-split.csv: {training:,} to the pool, {others:,} to annotate"
+    if not (split and st.checkbox(follows, value=True)):
+        texts, split = reading.documents, {}
     components = sum(len(document.components) for document in reading.documents)
     found = f"Found {counted(len(reading.documents), 'document')}"
     purpose: Purpose = "afresh"
     if components:
-        purposes = [purpose for purpose in _PURPOSES if not (for_pool and purpose == "pool")]
+        purposes = [purpose for purpose in _PURPOSES if not (split and purpose == "pool")]
         purpose = st.radio(
             f"{found} with {counted(components, 'component')}. What for?",
             purposes,
@@ -122,14 +148,27 @@ def _offer(desk: Desk, reading: Reading) -> None:
     else:
         st.write(f"{found} of plain text. Mark the components of the first, and the model learns from it.")
     add = f"Add {counted(len(reading.documents), 'document')}"
-    if st.button(add, type="secondary" if reading.needs_another_scheme else "primary"):
+    if st.button(add, type="secondary" if reading.needs_another_scheme else "primary", key=form.key("add")):
         with st.spinner("Adding"):
-            report = import_documents(desk, texts, purpose, for_pool)
-        report.refusals += reading.refusals
-        st.session_state.report = report, purpose, reading.skipped
-        st.session_state.batch += 1
-        del st.session_state.reading
-        st.rerun()
+            form.submit(lambda: _add(desk, reading, purpose, split))
+
+
+def _add(desk: Desk, reading: Reading, purpose: Purpose, split: dict[str, bool]) -> _Added:
+    report = import_documents(desk, reading.documents, purpose, split)
+    report.refusals += reading.refusals
+    return _Added(report, purpose, reading.skipped)
+
+
+def _offer_split(desk: Desk, form: Form, reading: Reading) -> None:
+    training, test = count_listed(desk, reading.split)
+    if not (training or test):
+        say("warning", "This split lists none of this project’s documents. Add it with them, or after them.")
+        return
+    st.write(
+        f"Of this project’s documents, the split lists {training:,} for the pool and {test:,} to annotate."
+    )
+    if st.button("Follow the split", type="primary", key=form.key("split")):
+        form.submit(lambda: _add(desk, reading, "check", reading.split))
 
 
 def _offer_scheme(desk: Desk, reading: Reading) -> None:
@@ -139,14 +178,19 @@ def _offer_scheme(desk: Desk, reading: Reading) -> None:
         f"None of these files’ labels is a label of this project. A new project can have theirs: "
         f"{listed(scheme.names)}.",
     )
+    form, current = Form("project for an upload"), visit()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name of the new project", listed(scheme.names, 3)[:80], max_chars=80, width=320)
-        wanted = st.button("Make a project with these labels", type="primary")
+        wanted = st.button("Make a project with these labels", type="primary", key=form.key("make"))
     titled = st.checkbox("The first line of each text is its title")
+
+    def create() -> None:
+        current.project_id = create_project(
+            desk, name, scheme.model_copy(update={"first_line_is_title": titled})
+        ).project.id
+
     if wanted:
-        scheme = scheme.model_copy(update={"first_line_is_title": titled})
-        enter_project(desk, create_project(desk, name, scheme).project.id)
-        st.rerun()
+        form.submit(create)
 
 
 def _report(report: ImportReport, purpose: Purpose, skipped: list[str]) -> None:
@@ -159,6 +203,11 @@ def _report(report: ImportReport, purpose: Purpose, skipped: list[str]) -> None:
         summary += (
             f" {report.repurposed:,} of them now {'in the pool' if purpose == 'pool' else 'to annotate'} too."
         )
+    if report.moved_to_pool or report.moved_to_queue or report.kept_in_queue:
+        summary += f" By the split, {report.moved_to_pool:,} moved to the pool"
+        summary += f" and {report.moved_to_queue:,} out of it."
+    if report.kept_in_queue:
+        summary += f" {report.kept_in_queue:,} are begun, so they join the pool and stay in the queue."
     if skipped:
         summary += f" Skipped, as side files or other formats: {listed(skipped)}."
     say("success", summary)

@@ -46,6 +46,10 @@ def list_accounts(db: Database, login: str | None = None) -> list[Account]:
     return [Account(Person(row.id, row.name, row.role), row.password_hash) for row in rows]
 
 
+def open_account_ids(db: Database) -> set[str]:
+    return {account.person.id for account in list_accounts(db) if account.password_hash}
+
+
 def add_account(db: Database, person: Person, login: str, password_hash: str) -> None:
     values = {"id": person.id, "name": person.name, "role": person.role}
     db.execute(accounts.insert().values(values | {"login": login, "password_hash": password_hash}))

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 import sqlalchemy as sa
 
 from atc_core.workspace.projects import Seat
-from atc_core.workspace.rows import Database, find_row, rows_about, select_by
-from atc_core.workspace.tables import assignments, progress
+from atc_core.workspace.rows import Database, batches, rows_about, select_by
+from atc_core.workspace.tables import accounts, assignments, documents, progress, projects
 
 
 @dataclass(frozen=True)
@@ -25,20 +25,31 @@ def assignments_of(db: Database, ids: Sequence[int]) -> list[Assignment]:
 def add_assignments(db: Database, project_id: int, new: Sequence[Assignment]) -> None:
     if new:
         db.execute(assignments.insert(), [asdict(each) | {"project_id": project_id} for each in new])
+        db.execute(projects.update().filter_by(id=project_id).values(assigning=True))
 
 
-def withdraw_unstarted(db: Database, project_id: int) -> None:
-    same = (
+def remove_assignments(db: Database, ids: Sequence[int]) -> None:
+    for batch in batches(ids):
+        db.execute(assignments.delete().where(assignments.c.document_id.in_(batch)))
+
+
+def unstarted_documents(db: Database, project_id: int) -> list[int]:
+    """The assigned documents that nobody has started, apart from unfinished work of closed accounts."""
+    started = sa.exists().where(
         progress.c.document_id == assignments.c.document_id,
-        progress.c.annotator == assignments.c.annotator,
+        progress.c.annotator == accounts.c.id,
+        progress.c.revision > 0,
+        progress.c.finished | accounts.c.password_hash.is_not(None),
     )
-    db.execute(
-        assignments.delete()
-        .filter_by(project_id=project_id)
-        .where(~sa.exists().where(*same, progress.c.revision > 0))
-    )
+    query = sa.select(assignments.c.document_id).filter_by(project_id=project_id).where(~started)
+    return list(db.scalars(query.distinct().order_by(assignments.c.document_id)))
 
 
-def assigned_blind(db: Database, seat: Seat, document_id: int) -> bool:
-    row = find_row(db, assignments, **seat.on(document_id))
-    return bool(row and row.blind)
+def versions_wanted(db: Database, project_id: int) -> dict[int, int]:
+    query = sa.select(*documents.c["id", "versions_wanted"]).filter_by(project_id=project_id)
+    return {row.id: row.versions_wanted for row in db.execute(query)}
+
+
+def blind_assignments(db: Database, seat: Seat, ids: Sequence[int]) -> set[int]:
+    rows = rows_about(db, select_by(assignments, "annotator"), ids, annotator=seat.annotator)
+    return {row.document_id for row in rows if row.blind}

@@ -17,7 +17,7 @@ from atc_core.workspace.rows import Database, find_row, upsert
 from atc_core.workspace.tables import facts
 
 # The newest migration. Knowing it here spares each start the import of Alembic.
-FORMAT_VERSION = "1"
+FORMAT_VERSION = "2"
 
 FILE_NAME = "workspace.sqlite"
 MODELS_FOLDER = "models"
@@ -96,9 +96,8 @@ class Workspace:
         return str(own.resolve()) if moved and own.is_dir() else model
 
     def copy_to(self, folder: Path) -> None:
-        """As it is at one moment, though others go on writing."""
-        if not self.file:
-            raise AtcError("This workspace is in PostgreSQL. Back it up with pg_dump.")
+        """Copies the SQLite file as it is at one moment, though others go on writing."""
+        assert self.file
         draft = folder / f"{FILE_NAME}.part"
         try:
             with (

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from atc_core.documents.decisions import Decision
 from atc_core.documents.draft import Draft
 from atc_core.workspace.projects import ADJUDICATED, Seat
-from atc_core.workspace.rows import Database, find_row, rows_about, upsert
+from atc_core.workspace.rows import Database, Query, batches, rows_about, upsert
 from atc_core.workspace.tables import decisions, progress
 
 # The JSON is read as text, so that a row can be looked up before it is parsed.
@@ -27,6 +27,22 @@ _FINISHED = (
     .where(progress.c.finished, progress.c.annotator != ADJUDICATED)
     .order_by(progress.c.annotator)
 )
+# Edits that leave every span, label and link as it is, or only name another edit.
+MINOR_KINDS = ("skip", "flag", "note", "undo", "redo")
+_BEGUN = (
+    sa.select(decisions.c.document_id, decisions.c.annotator)
+    .where(decisions.c.kind.not_in(MINOR_KINDS))
+    .distinct()
+)
+
+_SEQUENCE = sa.bindparam("sequence", type_=sa.Integer)
+_HANDLED = sa.select(
+    sa.exists().where(
+        decisions.c.client == sa.bindparam("client"),
+        decisions.c.sequence >= _SEQUENCE,
+        (decisions.c.sequence == _SEQUENCE) | (decisions.c.document_id == sa.bindparam("document_id")),
+    )
+)
 
 
 @lru_cache(maxsize=1024)
@@ -40,8 +56,10 @@ def _decision(
     )
 
 
-def is_recorded(db: Database, decision: Decision) -> bool:
-    return find_row(db, decisions, client=decision.client, sequence=decision.sequence) is not None
+def is_handled(db: Database, decision: Decision) -> bool:
+    """A browser sends its edits in order, so one that is older than a stored one was stored or refused."""
+    key = {"client": decision.client, "sequence": decision.sequence, "document_id": decision.document_id}
+    return bool(db.scalar(_HANDLED, key))
 
 
 def add_decision(db: Database, seat: Seat, author: str, decision: Decision) -> None:
@@ -68,10 +86,12 @@ def set_progress(db: Database, seat: Seat, document_id: int, draft: Draft, revis
         "flagged": draft.flagged,
         "dropped": draft.dropped,
         "conflicts": draft.conflicts(),
+        "unapplied": draft.unapplied,
         "offered": offered,
         "taken": [c for c in offered if c.suggestion and c.suggestion.label == c.label],
     }
     state = {"revision": revision, "finished": draft.finished, "skipped": draft.skipped}
+    state["open_questions"] = draft.open_questions
     upsert(db, progress, seat.on(document_id), {name: len(items) for name, items in counted.items()} | state)
 
 
@@ -81,7 +101,24 @@ def clear_progress(db: Database, seat: Seat, document_id: int) -> None:
 
 def finishers(db: Database, ids: Sequence[int]) -> dict[int, list[str]]:
     """The annotators who have finished each document."""
+    return _annotators(db, _FINISHED, ids)
+
+
+def beginners(db: Database, ids: Sequence[int]) -> dict[int, list[str]]:
+    """The annotators who have ever edited each document's spans, labels or links."""
+    return _annotators(db, _BEGUN, ids)
+
+
+def count_decisions(db: Database, project_id: int, ids: Sequence[int] | None = None) -> int:
+    """Everybody's edits and rulings on these documents, or in the whole project."""
+    query = sa.select(sa.func.count()).where(decisions.c.project_id == project_id)
+    if ids is None:
+        return db.scalar(query) or 0
+    return sum(db.scalar(query.where(decisions.c.document_id.in_(batch))) or 0 for batch in batches(ids))
+
+
+def _annotators(db: Database, query: Query, ids: Sequence[int]) -> dict[int, list[str]]:
     found: dict[int, list[str]] = defaultdict(list)
-    for document_id, annotator in rows_about(db, _FINISHED, ids):
+    for document_id, annotator in rows_about(db, query, ids):
         found[document_id].append(annotator)
     return found

@@ -1,6 +1,6 @@
 """Imported documents. Their bytes never change."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
@@ -13,6 +13,7 @@ from atc_core.documents.ballots import Suggestion
 from atc_core.documents.document import digest, one_line
 from atc_core.documents.layout import title_of
 from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.wording import numbered
 from atc_core.formats.brat.reading import read_brat
 from atc_core.formats.brat.writing import write_standoff
 from atc_core.workspace.projects import Project
@@ -23,7 +24,9 @@ Mode = Literal["check", "afresh"]
 
 _PROVENANCE = TypeAdapter(dict[str, tuple[Source, bool, Suggestion | None]])
 _STORED = (
-    sa.select(*documents.c["project_id", "name", "mode", "in_pool", "practice"])
+    sa.select(
+        *documents.c["project_id", "name", "mode", "in_pool", "practice", "fingerprint", "versions_wanted"]
+    )
     .add_columns(*contents.c["document_id", "text", "standoff", "provenance"])
     .join_from(documents, contents)
 )
@@ -38,6 +41,8 @@ class StoredDocument:
     in_pool: bool
     practice: bool
     imported: AnnotatedText
+    fingerprint: str = ""
+    versions_wanted: int = 1
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,7 @@ class Identity:
     digest: str
     mode: Mode | None
     in_pool: bool
+    fingerprint: str
 
 
 def content_digest(annotated: AnnotatedText, scheme: LabelScheme) -> str:
@@ -70,9 +76,21 @@ def _provenance(components: Sequence[Component]) -> Any:
 
 
 def identities(db: Database, project: Project) -> list[Identity]:
-    columns = documents.c["id", "name", "digest", "mode", "in_pool"]
-    query = sa.select(*columns).where(documents.c.project_id == project.id, ~documents.c.practice)
+    """Of the user's own documents, the oldest first."""
+    columns = documents.c["id", "name", "digest", "mode", "in_pool", "fingerprint"]
+    query = (
+        sa.select(*columns)
+        .order_by(documents.c.id)
+        .where(documents.c.project_id == project.id, ~documents.c.practice)
+    )
     return [Identity(*row) for row in db.execute(query)]
+
+
+def unique_names(db: Database, project: Project, spelled: Callable[[str], str] = str) -> dict[int, str]:
+    """By id. A later document of the same name gets a number, whichever documents are listed or exported."""
+    query = sa.select(*documents.c["id", "name"]).filter_by(project_id=project.id)
+    rows = db.execute(query.order_by(documents.c.practice, documents.c.id)).all()
+    return dict(zip((row.id for row in rows), numbered(spelled(row.name) for row in rows), strict=True))
 
 
 def add_documents(
@@ -90,6 +108,7 @@ def add_documents(
             "digest": "practice" if practice else _digest(annotated, standoff),
             "title": one_line(title_of(annotated.text, project.scheme.first_line_is_title))[:200],
             "components": len(annotated.components),
+            "fingerprint": annotated.document.fingerprint,
         }
         for annotated, standoff in zip(texts, standoffs, strict=True)
     ]
@@ -117,7 +136,13 @@ def load_documents(db: Database, project: Project, ids: Sequence[int]) -> list[S
     """In the order asked for, without those that do not exist."""
     found = {
         row.document_id: StoredDocument(
-            row.document_id, row.mode, row.in_pool, row.practice, _parse(row, project.scheme)
+            row.document_id,
+            row.mode,
+            row.in_pool,
+            row.practice,
+            _parse(row, project.scheme),
+            row.fingerprint,
+            row.versions_wanted,
         )
         for row in rows_about(db, _STORED, ids)
         if row.project_id == project.id

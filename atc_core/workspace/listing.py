@@ -11,10 +11,11 @@ import sqlalchemy as sa
 from atc_core.workspace.documents import Mode, searchable
 from atc_core.workspace.projects import ADJUDICATED, Seat
 from atc_core.workspace.rows import Database, Query, find_row
-from atc_core.workspace.tables import assignments, contents, documents, offers, progress, seats
+from atc_core.workspace.tables import assignments, contents, documents, offers, progress, projects, seats
 
 # `work` is the user's own documents to annotate or, until there are any, the practice ones.
 Shelf = Literal["all", "work", "unfinished", "finished", "flagged", "skipped", "pool"]
+_TO_ANNOTATE: tuple[Shelf, ...] = ("work", "unfinished")
 
 
 def _of_progress(name: str, default: object = 0) -> sa.Label[Any]:
@@ -24,7 +25,10 @@ def _of_progress(name: str, default: object = 0) -> sa.Label[Any]:
 
 _FINISHED, _SKIPPED = _of_progress("finished", False), _of_progress("skipped", False)
 _COMPONENTS = _of_progress("components", documents.c.components)
-_COUNTS = [_COMPONENTS, *map(_of_progress, ("decided", "proposed", "flagged", "dropped", "conflicts"))]
+_COUNTS = [
+    _COMPONENTS,
+    *map(_of_progress, ("decided", "proposed", "flagged", "dropped", "conflicts", "unapplied")),
+]
 _SHELVES: dict[Shelf, Any] = {
     "work": sa.true(),
     "unfinished": sa.not_(_FINISHED),
@@ -42,7 +46,7 @@ _SITUATION = sa.select(
     sa.exists().where(
         documents.c.project_id == _PROJECT, documents.c.mode.is_not(None), ~documents.c.practice
     ),
-    sa.exists().where(assignments.c.project_id == _PROJECT),
+    sa.exists().where(projects.c.id == _PROJECT, projects.c.assigning),
     sa.exists().where(assignments.c.project_id == _PROJECT, assignments.c.annotator == _ANNOTATOR),
     sa.exists().where(seats.c.project_id == _PROJECT, seats.c.annotator == _ANNOTATOR, seats.c.by_doubt),
 )
@@ -62,6 +66,7 @@ class Entry(NamedTuple):
     flagged: int
     dropped: int
     conflicts: int
+    unapplied: int
     finished: bool
     skipped: bool
     revision: int
@@ -78,6 +83,7 @@ class Totals:
     flagged: int
     dropped: int
     conflicts: int
+    unapplied: int
     # Of the decided ones, those with a suggestion on screen, and those where it was taken.
     offered: int = 0
     taken: int = 0
@@ -98,6 +104,8 @@ class _View:
     only_practice: bool
     only_assigned: bool
     by_doubt: bool
+    # Only the practice texts, only the user's own, or whichever the shelf has.
+    practice: bool | None
 
     @property
     def queue_order(self) -> list[Any]:
@@ -108,16 +116,20 @@ class _View:
             offers, _of_annotator(offers)
         )
         query = sa.select(*columns).select_from(joined).where(documents.c.project_id == _PROJECT)
+        if self.practice is not None:
+            query = query.where(documents.c.practice == self.practice)
         if self.searching:
             holds_words = contents.c.searchable.contains(sa.bindparam("words"), escape="/")
             query = query.join(contents, contents.c.document_id == documents.c.id).where(holds_words)
         if self.shelf == "pool":
             return query.where(self._in_pool())
+        if self.shelf != "all" and not self.only_practice:
+            query = query.where(~documents.c.practice)
         if self.adjudicated:
-            disputed = progress.c.decided < progress.c.components
+            disputed = progress.c.open_questions > 0
             own: dict[Shelf, Any] = {
                 "all": sa.true(),
-                "work": disputed | (progress.c.revision > 0),
+                "work": ~progress.c.finished | (progress.c.revision > 0),
                 "unfinished": disputed,
             }
             return query.where(progress.c.document_id.is_not(None), (_SHELVES | own)[self.shelf])
@@ -125,14 +137,14 @@ class _View:
             query = query.where(_assigned() | (progress.c.revision > 0))
         if self.shelf == "all":
             return query
-        return query.where(
-            documents.c.mode.is_not(None), documents.c.practice == self.only_practice, _SHELVES[self.shelf]
-        )
+        if self.shelf in _TO_ANNOTATE:
+            query = query.where(documents.c.mode.is_not(None))
+        return query.where(_SHELVES[self.shelf])
 
     def _in_pool(self) -> sa.ColumnElement[bool]:
         """A disputed document is in nobody's pool. Only a manager's has what others alone have settled."""
         of_document = _SETTLED.c.document_id == documents.c.id, _SETTLED.c.annotator == ADJUDICATED
-        disputed = sa.exists().where(*of_document, _SETTLED.c.decided < _SETTLED.c.components)
+        disputed = sa.exists().where(*of_document, _SETTLED.c.open_questions > 0)
         condition = (documents.c.in_pool | _FINISHED) & (_COMPONENTS > 0) & ~disputed
         if self.is_manager:
             settled = sa.exists().where(*of_document, _SETTLED.c.finished, _SETTLED.c.components > 0)
@@ -148,12 +160,18 @@ def _assigned() -> sa.ColumnElement[bool]:
     return sa.exists().where(_of_annotator(assignments))
 
 
+def has_only_practice(db: Database, seat: Seat) -> bool:
+    """Whether the project has no document of the user's own to annotate."""
+    return not db.execute(_SITUATION, seat.key).one()[0]
+
+
 def _run(
     db: Database,
     seat: Seat,
     shelf: Shelf,
     build: Callable[[_View], Query],
     search: str = "",
+    practice: bool | None = None,
     **parameters: object,
 ) -> sa.Result[*tuple[Any, ...]]:
     has_own, any_assigned, some_assigned, by_doubt = db.execute(_SITUATION, seat.key).one()
@@ -165,6 +183,7 @@ def _run(
         only_practice=not has_own,
         only_assigned=(some_assigned and shelf != "all") if seat.is_manager else any_assigned,
         by_doubt=by_doubt,
+        practice=practice,
     )
     words = re.sub("[/%_]", r"/\g<0>", searchable(search))
     return db.execute(build(view), seat.key | parameters | {"words": words})
@@ -175,12 +194,14 @@ def _one(view: _View) -> Query:
     return view.select(documents.c.id).where(documents.c.id == _DOCUMENT)
 
 
-def may_open(db: Database, seat: Seat, document_id: int) -> bool:
-    """Also one that was open before the documents were assigned, so that no waiting edit is lost."""
-    if _run(db, seat, "all", _one, document_id=document_id).first():
-        return True
+def is_listed(db: Database, seat: Seat, document_id: int) -> bool:
+    return _run(db, seat, "all", _one, document_id=document_id).first() is not None
+
+
+def may_edit(db: Database, seat: Seat, document_id: int) -> bool:
+    """Also one that was open before it was assigned to another, so that no waiting edit is lost."""
     offer = find_row(db, offers, **seat.on(document_id))
-    return bool(offer and offer.seen)
+    return bool(offer and offer.opened) or is_listed(db, seat, document_id)
 
 
 @cache
@@ -194,9 +215,18 @@ def _entries(view: _View) -> Query:
 
 
 def entries(
-    db: Database, seat: Seat, shelf: Shelf, search: str = "", offset: int = 0, limit: int = 2**31 - 1
+    db: Database,
+    seat: Seat,
+    shelf: Shelf,
+    search: str = "",
+    offset: int = 0,
+    limit: int = 2**31 - 1,
+    practice: bool | None = None,
 ) -> list[Entry]:
-    return [Entry(*row) for row in _run(db, seat, shelf, _entries, search, offset=offset, limit=limit).all()]
+    return [
+        Entry(*row)
+        for row in _run(db, seat, shelf, _entries, search, practice, offset=offset, limit=limit).all()
+    ]
 
 
 @cache
@@ -205,8 +235,8 @@ def _totals(view: _View) -> Query:
     return view.select(sa.func.count(), *map(sa.func.sum, counts))
 
 
-def totals(db: Database, seat: Seat, shelf: Shelf, search: str = "") -> Totals:
-    return Totals(*(value or 0 for value in _run(db, seat, shelf, _totals, search).one()))
+def totals(db: Database, seat: Seat, shelf: Shelf, search: str = "", practice: bool | None = None) -> Totals:
+    return Totals(*(value or 0 for value in _run(db, seat, shelf, _totals, search, practice).one()))
 
 
 @cache

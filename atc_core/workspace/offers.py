@@ -1,13 +1,15 @@
-"""What models have offered an annotator on a document: spans, a measure of doubt, and whether it was seen."""
+"""What models have offered an annotator on a document: spans, and a measure of doubt."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import sqlalchemy as sa
+
 from atc_core.documents.document import Span
 from atc_core.workspace.projects import PoolVersion, Seat
 from atc_core.workspace.rows import Database, rows_about, select_by, upsert
-from atc_core.workspace.tables import offers
+from atc_core.workspace.tables import documents, offers
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Offer:
     spans: tuple[Span, ...] = ()
     # The pool that the spans were learned from; None until a model has looked for any.
     pool: PoolVersion | None = None
-    seen: bool = False
+    opened: bool = False
 
 
 def load_offers(db: Database, seat: Seat, ids: Sequence[int]) -> dict[int, Offer]:
@@ -23,7 +25,7 @@ def load_offers(db: Database, seat: Seat, ids: Sequence[int]) -> dict[int, Offer
     for row in rows_about(db, select_by(offers, "annotator"), ids, annotator=seat.annotator):
         spans = tuple(Span(tuple(map(tuple, fragments))) for fragments in row.spans or ())
         pool = None if row.spans is None else PoolVersion(row.pool_edition, row.pool_growth)
-        found[row.document_id] = Offer(spans, pool, row.seen)
+        found[row.document_id] = Offer(spans, pool, row.opened)
     return found
 
 
@@ -36,9 +38,19 @@ def save_spans(db: Database, seat: Seat, document_id: int, spans: Sequence[Span]
     upsert(db, offers, seat.on(document_id), values)
 
 
-def save_doubt(db: Database, seat: Seat, document_id: int, doubt: float) -> None:
+def clear_spans(db: Database, seat: Seat, document_id: int) -> None:
+    upsert(db, offers, seat.on(document_id), {"spans": None})
+
+
+def save_doubt(db: Database, seat: Seat, document_id: int, doubt: float | None) -> None:
     upsert(db, offers, seat.on(document_id), {"doubt": doubt})
 
 
-def mark_seen(db: Database, seat: Seat, document_id: int) -> None:
-    upsert(db, offers, seat.on(document_id), {"seen": True})
+def clear_doubts(db: Database, seat: Seat) -> None:
+    in_project = sa.select(documents.c.id).filter_by(project_id=seat.project_id)
+    own = offers.c.annotator == seat.annotator, offers.c.document_id.in_(in_project)
+    db.execute(offers.update().where(*own).values(doubt=None))
+
+
+def mark_opened(db: Database, seat: Seat, document_id: int) -> None:
+    upsert(db, offers, seat.on(document_id), {"opened": True})

@@ -1,6 +1,6 @@
 """Projects, and each annotator's seat in them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
@@ -22,7 +22,8 @@ _POOL_VERSION = sa.select(
 @dataclass(frozen=True)
 class Project:
     id: int
-    name: str
+    # Only shown. Jobs and caches that are keyed by a project must outlast a new name.
+    name: str = field(compare=False)
     scheme: LabelScheme
 
 
@@ -57,10 +58,6 @@ class PoolVersion:
     edition: int
     growth: int
 
-    def serves(self, now: "PoolVersion", lasting: bool) -> bool:
-        """Whether what was learned from this pool will do. What is `lasting` outlives the pool's growth."""
-        return self.edition == now.edition and (lasting or self.growth >= now.growth)
-
 
 def list_projects(db: Database) -> list[Project]:
     rows = db.execute(sa.select(projects).order_by(projects.c.id))
@@ -70,6 +67,10 @@ def list_projects(db: Database) -> list[Project]:
 def project_of(db: Database, document_id: int) -> int | None:
     row = find_row(db, documents, id=document_id)
     return row.project_id if row else None
+
+
+def exists(db: Database, project_id: int) -> bool:
+    return find_row(db, projects, id=project_id) is not None
 
 
 def rename_project(db: Database, project_id: int, name: str) -> None:
@@ -101,6 +102,20 @@ def get_settings(db: Database, seat: Seat) -> RunSettings:
 
 def set_settings(db: Database, seat: Seat, settings: RunSettings) -> None:
     upsert(db, seats, seat.key, {"settings": settings.model_dump(exclude_defaults=True)})
+
+
+def all_settings(db: Database) -> dict[Seat, RunSettings]:
+    rows = db.execute(sa.select(seats))
+    return {Seat(row.project_id, row.annotator): RunSettings.model_validate(row.settings) for row in rows}
+
+
+def get_ranked_by(db: Database, seat: Seat) -> str:
+    row = find_row(db, seats, **seat.key)
+    return row.ranked_by if row else ""
+
+
+def set_ranked_by(db: Database, seat: Seat, stamp: str) -> None:
+    upsert(db, seats, seat.key, {"ranked_by": stamp})
 
 
 def get_habits(db: Database, seat: Seat) -> Habits:

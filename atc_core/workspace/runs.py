@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+import sqlalchemy as sa
 from pydantic import TypeAdapter
 
 from atc_core.voting import Result
-from atc_core.workspace.offers import save_doubt
-from atc_core.workspace.projects import PoolVersion, Seat, project_of
+from atc_core.workspace.projects import PoolVersion, Seat
 from atc_core.workspace.rows import Database, rows_about, select_by, upsert
-from atc_core.workspace.tables import runs
+from atc_core.workspace.tables import documents, runs
 
 _RESULT = TypeAdapter(Result)
 
@@ -20,6 +20,11 @@ _RESULT = TypeAdapter(Result)
 class Run:
     result: Result
     pool: PoolVersion
+
+    @property
+    def doubt(self) -> float | None:
+        suggestions = self.result.by_span.values()
+        return 1 - fmean(found.confidence for found in suggestions) if suggestions else None
 
 
 def load_runs(db: Database, seat: Seat, ids: Sequence[int], settings_key: str) -> dict[int, Run]:
@@ -33,11 +38,18 @@ def load_runs(db: Database, seat: Seat, ids: Sequence[int], settings_key: str) -
 
 
 def save_run(db: Database, seat: Seat, document_id: int, settings_key: str, run: Run) -> None:
-    """Does nothing for a document that was deleted while the model worked."""
-    if project_of(db, document_id):
-        # The rounds' prompts repeat each other, so they compress well.
-        result = zlib.compress(_RESULT.dump_json(run.result), 1)
-        values = {"pool_edition": run.pool.edition, "pool_growth": run.pool.growth, "result": result}
-        upsert(db, runs, seat.on(document_id) | {"settings_key": settings_key}, values)
-        if suggestions := run.result.by_span.values():
-            save_doubt(db, seat, document_id, 1 - fmean(found.confidence for found in suggestions))
+    # The rounds' prompts repeat each other, so they compress well.
+    result = zlib.compress(_RESULT.dump_json(run.result), 1)
+    values = {"pool_edition": run.pool.edition, "pool_growth": run.pool.growth, "doubt": run.doubt}
+    upsert(db, runs, seat.on(document_id) | {"settings_key": settings_key}, values | {"result": result})
+
+
+def list_runs(db: Database, seat: Seat, settings_key: str) -> dict[int, tuple[PoolVersion, float | None]]:
+    """By document, the pool and the doubt of each run in the project, without reading its votes."""
+    query = (
+        sa.select(*runs.c["document_id", "pool_edition", "pool_growth", "doubt"])
+        .filter_by(annotator=seat.annotator, settings_key=settings_key)
+        .join(documents)
+        .filter_by(project_id=seat.project_id)
+    )
+    return {id_: (PoolVersion(edition, growth), doubt) for id_, edition, growth, doubt in db.execute(query)}

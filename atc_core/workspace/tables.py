@@ -27,6 +27,8 @@ projects = sa.Table(
     sa.Column("use_samples", sa.Boolean),
     # Counts the changes that the user made to the pool on purpose.
     sa.Column("pool_edition", sa.Integer, nullable=False, default=0),
+    # Once documents have been assigned, annotators see only their own, also when all are taken back.
+    sa.Column("assigning", sa.Boolean, nullable=False, server_default=sa.false()),
     sqlite_autoincrement=True,
 )
 
@@ -44,7 +46,12 @@ documents = sa.Table(
     sa.Column("practice", sa.Boolean, nullable=False),
     sa.Column("title", sa.String, nullable=False),
     sa.Column("components", sa.Integer, nullable=False),
+    # Equal for copies of a text.
+    sa.Column("fingerprint", sa.String, nullable=False, server_default=""),
+    # How many annotators are to finish it before it is settled.
+    sa.Column("versions_wanted", sa.Integer, nullable=False, server_default="1"),
     sa.UniqueConstraint("project_id", "name", "digest"),
+    sa.Index("documents_by_fingerprint", "fingerprint"),
     sa.Index("documents_by_project", "project_id", "practice", "mode"),
     sqlite_autoincrement=True,
 )
@@ -103,6 +110,9 @@ progress = sa.Table(
     ),
     sa.Column("finished", sa.Boolean, nullable=False),
     sa.Column("skipped", sa.Boolean, nullable=False),
+    # What is still to be decided. In the adjudicated version, these are the disputes.
+    sa.Column("open_questions", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("unapplied", sa.Integer, nullable=False, server_default="0"),
 )
 
 # What models have offered one annotator on one document, apart from the votes themselves.
@@ -115,10 +125,22 @@ offers = sa.Table(
     sa.Column("spans", sa.JSON(none_as_null=True)),
     sa.Column("pool_edition", sa.Integer, nullable=False, default=0),
     sa.Column("pool_growth", sa.Integer, nullable=False, default=0),
-    # One minus the mean confidence of the latest votes.
+    # One minus the mean confidence of the current votes.
     sa.Column("doubt", sa.Float),
-    # Once labels have been shown, no later choice on this document is blind.
-    sa.Column("seen", sa.Boolean, nullable=False, default=False),
+    # It has been sent to their browser, which may hold edits of it.
+    sa.Column("opened", sa.Boolean, nullable=False, default=False),
+)
+
+# Whose eyes labels may have reached. It goes by the text, so it covers copies and outlasts a deletion.
+sightings = sa.Table(
+    "sightings",
+    metadata,
+    sa.Column("person", sa.String, primary_key=True),
+    sa.Column("fingerprint", sa.String, primary_key=True),
+    sa.Column("first_letter", sa.Integer, primary_key=True),
+    sa.Column("end_letter", sa.Integer, primary_key=True),
+    sa.Column("tab", sa.String, primary_key=True),
+    sa.Column("time", sa.Double, nullable=False),
 )
 
 # One annotator's place and settings in one project.
@@ -133,6 +155,8 @@ seats = sa.Table(
     sa.Column("by_doubt", sa.Boolean, nullable=False, default=False),
     # Counts the changes that finishing documents made to the pool.
     sa.Column("pool_growth", sa.Integer, nullable=False, default=0),
+    # Names the settings and the pool whose votes give `offers.doubt`.
+    sa.Column("ranked_by", sa.String, nullable=False, server_default=""),
 )
 
 runs = sa.Table(
@@ -144,6 +168,17 @@ runs = sa.Table(
     sa.Column("pool_edition", sa.Integer, nullable=False),
     sa.Column("pool_growth", sa.Integer, nullable=False),
     sa.Column("result", sa.LargeBinary, nullable=False),
+    # One minus the mean confidence. Null with no votes.
+    sa.Column("doubt", sa.Float),
+)
+
+# The latest report of each manager's audit.
+audits = sa.Table(
+    "audits",
+    metadata,
+    _belongs_to("project", primary_key=True),
+    sa.Column("annotator", sa.String, primary_key=True),
+    sa.Column("report", sa.LargeBinary, nullable=False),
 )
 
 evaluations = sa.Table(

@@ -46,3 +46,21 @@ def page(app, browser):
     yield opened
     context.close()
     assert not faults
+
+
+@pytest.fixture
+def second_tab(page, app):
+    def open_(address=""):
+        tab = page.context.new_page()
+        tab.goto(app.url + address)
+        return tab
+
+    return open_
+
+
+@pytest.fixture
+def blank_page(app, browser):
+    """It has opened nothing yet, so a test can first fill the workspace."""
+    with browser.new_context(viewport={"width": 1280, "height": 860}) as context:
+        yield (opened := context.new_page())
+        assert not opened.page_errors()

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.making import PASSWORD
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -70,6 +72,21 @@ def launch_chromium(playwright):
 
 def go_to(page, title):
     page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+
+
+def picker(page):
+    return page.get_by_label("Document", exact=True).locator("option:checked")
+
+
+def sign_in(page, name):
+    page.get_by_label("Name", exact=True).fill(name)
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_role("button", name="Account")).to_be_visible()
+
+
+def button(page, name, **options):
+    return page.get_by_role("button", name=name, **options)
 
 
 def components(page):

@@ -10,8 +10,15 @@ from atc_core.actions.model_shelf import Choice
 from atc_core.documents.annotations import AnnotatedText, Component
 from atc_core.documents.document import Span
 from atc_core.documents.scheme import scheme_of_labels
-from tests.browser.driving import components, download, go_to, press, wait_for_votes, wait_until_saved
-from tests.browser.test_teams import sign_in
+from tests.browser.driving import (
+    components,
+    download,
+    go_to,
+    press,
+    sign_in,
+    wait_for_votes,
+    wait_until_saved,
+)
 from tests.making import decision, join
 from tests.stand_in_server import Reply, StandInServer
 from tests.test_workspace import QUICK
@@ -43,7 +50,7 @@ def test_every_text_that_a_user_controls(app, page, home):
         model = Choice("model", f"openai:{NASTY}", server.url)
         model_shelf.add(manager, model)
         manager.save_settings(model.applied_to(QUICK).model_copy(update={"n": 1}))
-        page.reload()
+        page.goto(app.url)
         sign_in(page, NASTY)
         expect(components(page).first).to_have_text(f"↓ {NASTY}{NASTY}")
         press(page, "c")
@@ -59,7 +66,7 @@ def test_every_text_that_a_user_controls(app, page, home):
     manager.save_settings(QUICK)
     for title in ("Models", "Projects", "Team", "Adjudicate"):
         go_to(page, title)
-        page.wait_for_url(f"**/{title.lower()}")
+        page.wait_for_url(f"**/{title.lower()}?project=*")
         expect(main).to_contain_text(NASTY)
     go_to(page, "Evaluate")
     page.get_by_role("button", name="Run 1 evaluation").click()

@@ -9,6 +9,7 @@ from tests.browser.driving import (
     components,
     download,
     go_to,
+    picker,
     press,
     shown,
     upload,
@@ -16,10 +17,6 @@ from tests.browser.driving import (
     wait_until_saved,
 )
 from tests.making import BENCH_LINKS, ESSAYS, brat_pair, unzipped, write_pair
-
-
-def picker(page):
-    return page.get_by_label("Document", exact=True).locator("option:checked")
 
 
 def test_upload_correct_restart_export(app, page, tmp_path):

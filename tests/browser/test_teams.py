@@ -9,18 +9,12 @@ from tests.browser.driving import (
     go_to,
     press,
     shown,
+    sign_in,
     wait_for_votes,
     wait_until_saved,
 )
-from tests.making import PASSWORD, decision, join, unzipped
+from tests.making import decision, join, unzipped
 from tests.test_workspace import add, finish
-
-
-def sign_in(page, name):
-    page.get_by_label("Name", exact=True).fill(name)
-    page.get_by_label("Password", exact=True).fill(PASSWORD)
-    page.get_by_role("button", name="Sign in").click()
-    expect(page.get_by_role("button", name="Account")).to_be_visible()
 
 
 def test_a_server_that_others_can_reach_serves_only_instructions_until_it_has_an_account(app, browser):

@@ -9,7 +9,7 @@ from atc_core.documents.edits.labels import AcceptRest, Flag, SetLabel, Skip
 from atc_core.documents.edits.links import Mend, Relate, SetAttribute, SetNote
 from atc_core.documents.edits.spans import Add, Delete, Merge, Nudge, Resize, Split
 
-__all__ = ["Add", "Edit", "SetLabel", "Undo"]
+__all__ = ["AcceptRest", "Add", "Edit", "SetLabel", "Undo"]
 
 _OfLabels = SetLabel | AcceptRest | Flag | Skip
 _OfSpans = Add | Resize | Nudge | Split | Merge | Delete

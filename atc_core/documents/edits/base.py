@@ -1,9 +1,9 @@
 """What all edits share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from atc_core.documents.ballots import Suggestion
 from atc_core.documents.draft import Draft
@@ -19,6 +19,10 @@ class BaseEdit(BaseModel):
         """What is stored. Offsets are snapped first, so that a later idea of a word moves no saved span."""
         return self
 
+    def sparing(self, hidden: Set[str], draft: Draft) -> "BaseEdit":
+        """The edit, made so that it neither reveals nor harms these components' labels and lines."""
+        return self
+
     def apply(self, draft: Draft, on_screen: OnScreen) -> None:
         raise NotImplementedError
 
@@ -31,3 +35,5 @@ class Undo(BaseEdit):
     """It is never applied: it decides which other edits are."""
 
     kind: Literal["undo", "redo"] = "undo"
+    # The id of the decision. In workspaces of format 1 there is none, and it means the latest.
+    target: str | None = Field(default=None, max_length=80)

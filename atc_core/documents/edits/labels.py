@@ -24,13 +24,17 @@ class AcceptRest(BaseEdit):
 
     kind: Literal["accept"] = "accept"
     labels: dict[str, str]
+    # In the adjudicated version: on how many annotators' versions the manager settled it.
+    versions: int | None = None
+
+    def settled(self, draft: Draft) -> BaseEdit:
+        return self.model_copy(update={"versions": draft.versions})
 
     def apply(self, draft: Draft, on_screen: OnScreen) -> None:
         for key, label in self.labels.items():
             if key in draft.components and key not in draft.decided:
                 draft.decide(key, label, on_screen.get(key))
-        draft.accepted = draft.decided >= draft.components.keys()
-        draft.skipped = False
+        draft.accept(self.versions)
 
     def history(self) -> dict[str, str]:
         return {key: f"Accepted {label} with the rest" for key, label in self.labels.items()}

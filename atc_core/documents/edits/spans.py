@@ -146,6 +146,7 @@ class Merge(BaseEdit):
             if _meaning(moved) not in known and len(set(moved.references)) == len(moved.references):
                 known.add(_meaning(moved))
                 draft.links[index] = moved
+        draft.absorb(self.component, self.other)
         draft.remove(self.other)
 
     def history(self) -> dict[str, str]:

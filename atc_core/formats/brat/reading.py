@@ -83,13 +83,17 @@ def read_brat(name: str, text: str, standoff: str | None, scheme: LabelScheme) -
 def read(file: InputFile, reading: Reading) -> None:
     if file.annotates is None:
         raise AtcError(f"{file.path} has no {file.stem}.txt beside it. Add the text that it annotates.")
-    text = file.annotates.text()
-    limits.check_text(file.annotates.path, text)
-    standoff = parse_standoff(file.text(), text, reading.scheme, file.path, file.annotates.path)
+    add_brat(reading, file.stem, file.annotates.text(), file.text(), file.path, file.annotates.path)
+
+
+def add_brat(reading: Reading, name: str, text: str, ann: str, ann_place: str, text_place: str) -> None:
+    """The two places say in messages where the annotations and the text came from."""
+    limits.check_text(text_place, text)
+    standoff = parse_standoff(ann, text, reading.scheme, ann_place, text_place)
     if counted := standoff.counting.description:
-        reading.notices.append(f"{file.path}: its offsets are counted {counted}, and were read so.")
+        reading.notices.append(f"{ann_place}: its offsets are counted {counted}, and were read so.")
     reading.foreign_types.update(standoff.foreign_types)
-    reading.add(standoff.annotate(file.stem, text))
+    reading.add(standoff.annotate(name, text))
 
 
 def _component(line: Line, counting: Counting, scheme: LabelScheme) -> Component | None:

@@ -8,6 +8,7 @@ from functools import lru_cache
 import streamlit as st
 
 from atc_core.actions import jobs, model_shelf, teaching
+from atc_core.actions.blindness import admit_texts
 from atc_core.actions.desk import GUEST, Desk
 from atc_core.actions.jobs import Job
 from atc_core.actions.model_shelf import Choice
@@ -55,7 +56,11 @@ class Classroom:
                 **link.bind("corpus", ("essay", *_OF_ONE_TEXT)),
             )
         self.corpus = teaching.project_corpus(desk) if source == "project" else teaching.sample_corpus(source)
-        texts = {example.name: example for example in self.corpus.texts}
+        texts = dict(zip(self.corpus.ids, self.corpus.texts, strict=True))
+        # A link may also give a text's name, if only one has it.
+        named = [id_ for id_, text in texts.items() if text.name == st.query_params.get("essay")]
+        if len(named) == 1 and st.query_params["essay"] not in texts:
+            link.read_as("essay", named[0])
         example, self.model = (
             texts[link.choose("essay", list(texts))],
             self.models[link.choose("model", in_context)],
@@ -71,14 +76,10 @@ class Classroom:
         )
         self.walk = Walk(self.corpus, example, self.model.applied_to(settings), owner=student)
         with st.sidebar:
+            titles = {id_: self.title(text) for id_, text in texts.items()}
+            st.selectbox(self.corpus.scheme.noun.capitalize(), **link.among("essay", titles, _OF_ONE_TEXT))
             st.selectbox(
-                self.corpus.scheme.noun.capitalize(),
-                texts,
-                format_func=lambda name: self.title(texts[name]),
-                **link.bind("essay", _OF_ONE_TEXT),
-            )
-            st.selectbox(
-                "Model", in_context, format_func=lambda token: self.models[token].title, **link.bind("model")
+                "Model", **link.among("model", {token: self.models[token].title for token in in_context})
             )
             if self.model.remote:
                 key_field(self.model.server, "learn")
@@ -130,6 +131,7 @@ class Classroom:
 
     def votes(self, walk: Walk, place: str = "") -> Result | None:
         """An LLM's come round by round, and a remote one's only after a click."""
+        admit_texts(self.desk, [walk.example.document.fingerprint])
         if walk.ensemble.kind.reads != "prompt":
             return _quick_votes(walk)
         walk = with_keys(walk)
@@ -146,6 +148,19 @@ class Classroom:
         result: Result | None = job.value if job else None
         return result if result and result.ballots else None
 
+    def warn_if_incomplete(self, walk: Walk, result: Result) -> None:
+        """Call it before a score is shown."""
+        if len(result.ballots) < len(result.rounds):
+            say(
+                "info",
+                f"Incomplete: this counts {len(result.ballots)} of {counted(len(result.rounds), 'round')}.",
+            )
+        elif walk.ensemble.kind.reads == "prompt" and result.lacks_replies:
+            say(
+                "warning",
+                "Incomplete: some requests got no reply, so this score says little about the model.",
+            )
+
     def job(
         self,
         name: Hashable,
@@ -158,7 +173,10 @@ class Classroom:
         """A job of this browser's own, so that stopping it stops nobody else's."""
         model_shelf.check_allowed(self.desk, walk.settings)
         state = st.session_state
-        key = "learn", walk.owner, name
+        key, about = (
+            ("learn", walk.owner, name),
+            [*self.desk.subjects, *model_shelf.subjects_of(self.desk, walk.settings)],
+        )
         job, model = jobs.find(key), model_shelf.chosen(self.desk, walk.settings, "model")
         if job and job.error:
             say("warning", job.error)
@@ -167,11 +185,11 @@ class Classroom:
             if (earlier := jobs.find(state.get(f"waiting {place}"))) and earlier.running:
                 jobs.forget(earlier.key)
             state[f"waiting {place}"] = key
-            return jobs.start(key, work)
+            return jobs.start(key, work, about=about)
         if not job or job.error or (isinstance(job.value, Result) and job.value.reasons and not job.running):
             say("info", f"Asking {model.title} takes about {usage().describe(model.price)}.")
             if st.button("Ask again" if job else "Ask the model", type="primary", key=f"ask {place}"):
-                jobs.start(key, work, again=True)
+                jobs.start(key, work, True, about)
                 st.rerun()
         return job
 

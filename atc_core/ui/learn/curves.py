@@ -55,6 +55,9 @@ def show(room: Classroom) -> None:
     elif job:
         if job.error and not room.has_llm:
             say("warning", job.error)
+            st.button("Try again", on_click=jobs.forget, args=[job.key])
+        if job.value and job.value.done < job.value.total:
+            say("warning", f"Incomplete: these curves hold {job.value.done} of {job.value.total} runs.")
         _draw(job)
     room.offer_llms()
 

@@ -1,11 +1,11 @@
 """The page's address is its whole state, so a copied link gives the same view."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
-from atc_core.ui.widgets import mirroring
+from atc_core.ui.widgets import by_id, mirroring
 
 
 class Link:
@@ -47,6 +47,13 @@ class Link:
     def bind(self, name: str, resets: Sequence[str] = (), place: str = "") -> dict[str, Any]:
         """Widget arguments that show a value, and put each change into the address."""
         return mirroring(place + name, self._values[name], lambda new: self.go(name, new, resets))
+
+    def among(self, name: str, titles: Mapping[Any, str], resets: Sequence[str] = ()) -> dict[str, Any]:
+        """The same for a choice among ids."""
+        return by_id(name, titles, self._values[name], lambda new: self.go(name, new, resets))
+
+    def read_as(self, name: str, text: str) -> None:
+        self._given[name] = text
 
     def go(self, name: str, value: object, resets: Sequence[str] = ()) -> None:
         kept = {other: text for other, text in st.query_params.to_dict().items() if other not in resets}

@@ -5,6 +5,7 @@ from html import escape
 import plotly.graph_objects as go
 import streamlit as st
 
+from atc_core.actions.blindness import admit_texts
 from atc_core.documents.document import Example
 from atc_core.documents.layout import title_of
 from atc_core.prompting.prompts import Prompt, estimate_tokens
@@ -111,7 +112,11 @@ def prompt(room: Classroom) -> None:
     link, prompts = room.link, room.walk.prompts
     number = link.number("round", 1, len(prompts), 1)
     other = link.number("against", 0, len(prompts), 0)
-    chosen = prompts[number - 1]
+    chosen, rounds_shown = (
+        prompts[number - 1],
+        [room.walk.plan[0].rounds[n - 1] for n in (number, other) if n],
+    )
+    admit_texts(room.desk, (example.document.fingerprint for r in rounds_shown for example in r.examples))
     heading(
         "The prompt",
         "A round’s prompt is the instructions, its solved examples and the question: about "

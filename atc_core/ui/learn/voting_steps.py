@@ -147,6 +147,7 @@ def result(room: Classroom) -> None:
     )
     if not (found := room.votes(walk)):
         return
+    room.warn_if_incomplete(walk, found)
     labels, asked = pictures.winners(found), walk.quiz()
     cells = pictures.component_cells(example)
 

@@ -48,7 +48,7 @@ def _other_settings(room: Classroom) -> None:
     )
     columns = st.columns([3, 3, 2, 2])
     columns[0].selectbox(
-        "B’s model", room.models, format_func=lambda token: room.models[token].title, **link.bind("model2")
+        "B’s model", **link.among("model2", {token: m.title for token, m in room.models.items()})
     )
     columns[1].selectbox(
         "B’s selector", SELECTORS, format_func=lambda name: SELECTORS[name].title, **link.bind("selector2")
@@ -59,6 +59,8 @@ def _other_settings(room: Classroom) -> None:
         a = room.votes(first)
         b = a if second == first else room.votes(second, "second")
         if a and b:
+            room.warn_if_incomplete(first, a)
+            room.warn_if_incomplete(second, b)
             say_each("warning", "Why rounds abstained:", list(dict.fromkeys(a.reasons + b.reasons)))
             pictures.side_by_side(
                 first.example, {"A": pictures.winners(a), "B": pictures.winners(b)}, room.corpus.scheme
@@ -73,9 +75,9 @@ def _other_examples(room: Classroom) -> None:
     wrong = link.choose("wrong", range(0, 101, 25))
     st.multiselect(
         "The examples of one round, in order. Their numbers are their ranks, the nearest first.",
-        ranking,
-        format_func=lambda rank: f"{rank}. {room.title(ranking[rank])}",
-        **link.bind("examples"),
+        **link.among(
+            "examples", {rank: f"{rank}. {room.title(example)}" for rank, example in ranking.items()}
+        ),
     )
     size = walk.settings.k
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -139,6 +141,8 @@ def _other_instructions(room: Classroom) -> None:
     before = room.votes(walk)
     after = before if edited == original else room.votes(walk.but(instructions=edited), "second")
     if before and after:
+        room.warn_if_incomplete(walk, before)
+        room.warn_if_incomplete(walk, after)
         pictures.side_by_side(
             walk.example,
             {"Before": pictures.winners(before), "After": pictures.winners(after)},

@@ -1,0 +1,45 @@
+"""Jobs that nobody started by hand, such as refitting. The editor shows failures, and can retry."""
+
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass
+
+from atc_core.actions import jobs
+from atc_core.actions.desk import Desk
+from atc_core.actions.jobs import Job
+
+
+@dataclass(frozen=True)
+class Chore:
+    """A job's key. `activity` says what it does, in words that can begin a sentence."""
+
+    desk: Desk
+    activity: str
+    name: Hashable = None
+
+    def start(
+        self,
+        work: Callable[[Job], object],
+        basis: object = None,
+        again: bool = False,
+        about: Collection[Hashable] = (),
+    ) -> Job:
+        return jobs.start(self, work, again, [*self.desk.subjects, ("chores", self.desk), *about], basis)
+
+
+def running(desk: Desk) -> list[Job]:
+    return [job for job in jobs.about(("chores", desk)) if job.running]
+
+
+def _failed(desk: Desk) -> list[tuple[Chore, str]]:
+    ended = (job for job in jobs.about(("chores", desk)) if job.error and not job.cancel.is_set())
+    return [(job.key, job.error) for job in ended if isinstance(job.key, Chore)]
+
+
+def failures(desk: Desk) -> list[str]:
+    return list(dict.fromkeys(f"{chore.activity} failed. {error}" for chore, error in _failed(desk)))
+
+
+def retry(desk: Desk) -> None:
+    """Forgets the failures, so that each chore starts again when it is next needed."""
+    for chore, _ in _failed(desk):
+        jobs.forget(chore)

@@ -1,0 +1,167 @@
+"""What several annotators say about one document, span by span and link by link."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+from atc_core.documents.annotations import AnnotatedText, Attribute, Component, Link, Note, Relation
+from atc_core.documents.document import Span
+from atc_core.documents.questions import Question
+
+# By annotator, the values that they gave: usually one, or none. None if they have no such span.
+Answers = dict[str, tuple[str, ...] | None]
+# By a span's key, then by annotator: the key of their own version of it.
+Counterparts = Mapping[str, Mapping[str, str]]
+
+
+@dataclass(frozen=True)
+class Jury:
+    """`versions` are the finished ones, by annotator's name.
+
+    `wanted` is how many there should be, and `awaited` names the people who are still to finish theirs.
+    """
+
+    versions: Mapping[str, AnnotatedText]
+    wanted: int = 1
+    awaited: tuple[str, ...] = ()
+
+    @property
+    def expected(self) -> int:
+        return max(self.wanted, len(self.versions) + len(self.awaited))
+
+    @property
+    def complete(self) -> bool:
+        return len(self.versions) >= self.expected
+
+    @cached_property
+    def _keys(self) -> dict[str, dict[str, str]]:
+        return {name: _keys_by_id(version) for name, version in self.versions.items()}
+
+    @cached_property
+    def components(self) -> dict[str, dict[str, Component]]:
+        """By the span's key, then by annotator. Whoever does not have the span is absent."""
+        found: dict[str, dict[str, Component]] = defaultdict(dict)
+        for name, version in self.versions.items():
+            for component in version.components:
+                found[self._keys[name][component.id]][name] = component
+        return dict(found)
+
+    @cached_property
+    def links(self) -> dict[str, list[Link]]:
+        """By annotator. They refer to components by key."""
+        return {
+            name: [renamed(link, self._keys[name]) for link in version.links]
+            for name, version in self.versions.items()
+        }
+
+    @cached_property
+    def _counterparts(self) -> dict[str, dict[str, str]]:
+        """For each span, by annotator, their own version of it. That may have other edges."""
+        found = {key: dict.fromkeys(owners, key) for key, owners in self.components.items()}
+        spans = {
+            key: next(iter(owners.values())).span
+            for key, owners in self.components.items()
+            if len(owners) < len(self.versions)
+        }
+        for key, span in spans.items():
+            rivals = [
+                other
+                for other in spans
+                if _mostly_overlap(span, spans[other])
+                and self.components[other].keys().isdisjoint(found[key])
+            ]
+            for name in self.versions:
+                if len(theirs := [other for other in rivals if name in self.components[other]]) == 1:
+                    found[key][name] = theirs[0]
+        return found
+
+    @cached_property
+    def _values(self) -> dict[tuple[str, Question], set[str]]:
+        found: dict[tuple[str, Question], set[str]] = defaultdict(set)
+        for name, links in self.links.items():
+            for link in links:
+                if isinstance(link, Attribute | Relation):
+                    found[name, question_of(link)].add(
+                        link.value if isinstance(link, Attribute) else link.type
+                    )
+        return found
+
+    def counterparts_of(self, span: Span) -> dict[str, str]:
+        """For a span that no annotator has: by annotator, the key of their one component on those words."""
+        found = defaultdict(list)
+        for key, owners in self.components.items():
+            for name, component in owners.items():
+                if _mostly_overlap(span, component.span):
+                    found[name].append(key)
+        return {name: keys[0] for name, keys in found.items() if len(keys) == 1}
+
+    def variants(self, question: Question, further: Counterparts) -> list[Question]:
+        """The question itself, and then the same about each other version of its spans."""
+
+        def versions(key: str) -> Iterable[str]:
+            others = (other for other, theirs in further.items() if key in theirs.values())
+            return dict.fromkeys([key, *self._counterparts[key].values(), *others])
+
+        ends = product(*map(versions, question.keys))
+        return [_about(question, keys) for keys in ends if len(set(keys)) == len(set(question.keys))]
+
+    def answers(self, question: Question, further: Counterparts) -> Answers:
+        ends = [further[key] if key in further else self._counterparts[key] for key in question.keys]
+
+        def answer(name: str) -> tuple[str, ...] | None:
+            keys = tuple(theirs.get(name, "") for theirs in ends)
+            return tuple(sorted(self._values.get((name, _about(question, keys)), ()))) if all(keys) else None
+
+        return {name: answer(name) for name in self.versions}
+
+
+def question_of(link: Attribute | Relation) -> Question:
+    if isinstance(link, Attribute):
+        return Question(link.target, attribute=link.name)
+    return Question(link.source, target=link.target)
+
+
+def link_for(question: Question, value: str) -> Attribute | Relation:
+    """The answer as a link between keys, with no id."""
+    if question.target:
+        return Relation("", value, question.component, question.target)
+    return Attribute("", question.attribute, question.component, value)
+
+
+def renamed(link: Link, names: Mapping[str, str]) -> Link:
+    """With other names for the components that it refers to."""
+    if isinstance(link, Relation):
+        return replace(link, source=names[link.source], target=names[link.target])
+    if isinstance(link, Attribute | Note):
+        return replace(link, target=names[link.target])
+    return link
+
+
+def span_of(key: str) -> Span | None:
+    """A key spells out its span, so a ruling that names the key outlasts the annotators' versions."""
+    if not (found := re.fullmatch(r"A((?:;?[0-9]{1,9}-[0-9]{1,9})+)/[0-9]+", key)):
+        return None
+    return Span(tuple((int(start), int(end)) for start, end in re.findall("([0-9]+)-([0-9]+)", found[1])))
+
+
+def _keys_by_id(version: AnnotatedText) -> dict[str, str]:
+    """Keys that are the same for the same span in every version."""
+    seen: Counter[str] = Counter()
+    keys = {}
+    for component in version.components:
+        span = ";".join(f"{start}-{end}" for start, end in component.span.fragments)
+        seen[span] += 1
+        keys[component.id] = f"A{span}/{seen[span]}"
+    return keys
+
+
+def _about(question: Question, keys: tuple[str, ...]) -> Question:
+    return Question(keys[0], question.attribute, keys[1] if question.target else "")
+
+
+def _mostly_overlap(first: Span, second: Span) -> bool:
+    shared = min(first.end, second.end) - max(first.start, second.start)
+    return 2 * shared >= min(first.end - first.start, second.end - second.start)
