@@ -74,8 +74,16 @@ def admit(
     """
     with desk.workspace.reading() as db:
         blind = blind_documents(db, desk, [work.id for work in works])
-    # An export of a document that is only in the pool is whole, since nobody is to label it.
-    covers = [Cover(w, w.id in blind and (suggestions is not None or bool(w.stored.mode))) for w in works]
+        # An export of a document that is only in the pool is whole, since nobody is to label it.
+        covers = [Cover(w, w.id in blind and (suggestions is not None or bool(w.stored.mode))) for w in works]
+        new = sightings.unrecorded(db, desk.person.id, _shown(covers, suggestions, tab))
+    _record(desk, new)
+    return covers
+
+
+def _shown(
+    covers: Sequence[Cover], suggestions: Mapping[Span, Suggestion] | None, tab: str
+) -> list[Sighting]:
     shown = []
     for cover in covers:
         work = cover.work
@@ -88,8 +96,7 @@ def admit(
             or any(c.label for c in work.draft.shown(suggestions))
         ):
             shown.append(Sighting(work.stored.fingerprint, tab=tab))
-    note_seen(desk, shown)
-    return covers
+    return shown
 
 
 def admit_passages(desk: Desk, passages: Collection[Sighting], anyway: bool = False) -> set[Sighting]:
@@ -98,7 +105,7 @@ def admit_passages(desk: Desk, passages: Collection[Sighting], anyway: bool = Fa
         unseen = sightings.unrecorded(db, desk.person.id, passages)
         guarded = set() if anyway else _still_blind(db, desk, {each.fingerprint for each in unseen})
     withheld = {each for each in unseen if each.fingerprint in guarded}
-    note_seen(desk, unseen - withheld)
+    _record(desk, unseen - withheld)
     return withheld
 
 
@@ -112,6 +119,10 @@ def note_seen(desk: Desk, shown: Collection[Sighting]) -> None:
         return
     with desk.workspace.reading() as db:
         new = sightings.unrecorded(db, desk.person.id, shown)
+    _record(desk, new)
+
+
+def _record(desk: Desk, new: Collection[Sighting]) -> None:
     if new:
         with desk.workspace.writing() as db:
             sightings.add_sightings(db, desk.person.id, [replace(each, time=time.time()) for each in new])
@@ -202,4 +213,7 @@ class Exposure:
         self._uncovered.update(_decided_passages(work))
 
     def save(self, db: Database) -> None:
-        sightings.add_sightings(db, self._person, self._uncovered)
+        if new := {
+            each for each in self._uncovered - self._seen if Sighting(each.fingerprint) not in self._seen
+        }:
+            sightings.add_sightings(db, self._person, new)

@@ -57,8 +57,9 @@ def find(key: Hashable) -> Job | None:
 
 def about(*subjects: Hashable) -> list[Job]:
     """The jobs that are about any of these."""
+    wanted = frozenset(subjects)
     with _registry:
-        return [job for job in _jobs.values() if not job.about.isdisjoint(subjects)]
+        return [job for job in _jobs.values() if not job.about.isdisjoint(wanted)]
 
 
 def end(subjects: Collection[Hashable], reason: str) -> None:
