@@ -21,7 +21,7 @@ test-wheel: .venv/dev-installed
 	&& $(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$scratch" . \
 	&& $(PYTHON) -m venv "$$scratch/venv" \
 	&& "$$scratch/venv/bin/pip" install --quiet --no-compile "$$scratch"/*.whl \
-	&& $(BIN)/python -m tests.installed "$$scratch/venv/bin"
+	&& $(BIN)/python -m tests.helpers.installed "$$scratch/venv/bin"
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

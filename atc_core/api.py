@@ -7,24 +7,24 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from atc_core.actions import predicting
 from atc_core.actions.samples import sample_documents
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.ballots import Ballot, Suggestion
-from atc_core.documents.memory import without_full_collections
 from atc_core.documents.scheme import LabelScheme, load_scheme
 from atc_core.documents.settings import RunSettings as Settings
-from atc_core.documents.validation import validated
-from atc_core.errors import AtcError
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.tables import summary
 from atc_core.formats.component_table import component_rows
 from atc_core.formats.reading import read_paths
 from atc_core.formats.split import describe_split, divide
 from atc_core.formats.writing import format_named, write_to
-from atc_core.models.record import TrainingOptions
+from atc_core.models.finetuned.manifest import TrainingOptions
+from atc_core.pipeline import predicting
+from atc_core.pipeline.predictor import Predictor
 from atc_core.selection.pool import Pool
-from atc_core.voting import Ensemble
+from atc_core.support.errors import AtcError
+from atc_core.support.memory import without_full_collections
+from atc_core.support.validation import validated
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,10 +92,10 @@ def predict(
     scheme: Scheme = "essays",
 ) -> list[AnnotatedText]:
     """Copies with the model's labels; a plain text gets spans too. A component with no usable vote raises."""
-    ensemble = _ensemble(pool, settings, scheme)
+    predictor = _predictor(pool, settings, scheme)
     labelled = []
     for prediction in predicting.predict(
-        (predicting.with_spans(each, ensemble) for each in documents), ensemble
+        (predicting.with_spans(each, predictor) for each in documents), predictor
     ):
         if prediction.failure:
             raise AtcError(prediction.failure)
@@ -111,15 +111,15 @@ def explain(
     scheme: Scheme = "essays",
 ) -> Explanation:
     """Each step of the in-context method. The default model here is `few-shot`."""
-    ensemble = _ensemble(pool, settings or Settings(model="few-shot"), scheme)
-    if ensemble.kind.reads == "pool":
+    predictor = _predictor(pool, settings or Settings(model="few-shot"), scheme)
+    if predictor.kind.reads == "pool":
         raise AtcError("That model reads no demonstrations, so there is nothing to explain. Try few-shot.")
-    task, empty = ensemble.plan(predicting.with_spans(document, ensemble).document)
-    result = ensemble.run(task, empty)
+    task, empty = predictor.plan(predicting.with_spans(document, predictor).document)
+    result = predictor.run(task, empty)
     return Explanation(
         neighbours=[(neighbour.name, neighbour.similarity) for neighbour in result.neighbours],
         rounds=list(result.rounds),
-        prompts=[prompt.text for prompts in ensemble.prompts(task) for prompt in prompts],
+        prompts=[prompt.text for prompts in predictor.prompts(task) for prompt in prompts],
         ballots=list(result.ballots),
         suggestions=list(result.suggestions),
     )
@@ -135,8 +135,8 @@ def evaluate(
 ) -> dict[str, Any]:
     """The figures of `atc evaluate --json`."""
     test, training = _divide(documents)
-    ensemble = _ensemble(training if training and pool is None else pool, settings, scheme)
-    return summary(Experiment(test, ensemble.pool, ensemble.scheme).run(ensemble.settings))
+    predictor = _predictor(training if training and pool is None else pool, settings, scheme)
+    return summary(Experiment(test, predictor.pool, predictor.scheme).run(predictor.settings))
 
 
 def train(
@@ -182,6 +182,6 @@ def _pool(documents: Documents) -> Pool:
     return predicting.pool_of(training or others)
 
 
-def _ensemble(pool: Documents | None, settings: Settings | None, scheme: Scheme) -> Ensemble:
+def _predictor(pool: Documents | None, settings: Settings | None, scheme: Scheme) -> Predictor:
     examples = _pool(samples(scheme=scheme) if pool is None else pool)
-    return Ensemble(examples, _scheme(scheme), settings or Settings())
+    return Predictor(examples, _scheme(scheme), settings or Settings())

@@ -8,10 +8,10 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from atc_core.actions.predicting import pool_of
 from atc_core.documents.scheme import load_scheme
 from atc_core.evaluation.audit import audit
 from atc_core.formats.reading import read_paths
+from atc_core.pipeline.predicting import pool_of
 
 FLIPPED, TOP = 0.05, 0.10
 

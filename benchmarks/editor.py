@@ -18,7 +18,7 @@ from statistics import median
 
 from playwright.sync_api import Browser, Page, expect, sync_playwright
 
-from atc_core.actions.projects import open_desk
+from atc_core.actions.projects import open_project
 from atc_core.documents.settings import RunSettings
 from benchmarks.workspaces import ESSAYS, essays_in, fill, long_document
 from tests.browser.driving import ROOT, App, components, launch_chromium
@@ -128,7 +128,7 @@ def main(scratch: Path) -> None:
         )
         if given.model:
             home = fill(scratch / "busy", essays_in(given.folder, 5))
-            open_desk(home).save_settings(RunSettings(model=given.model, selector="length"))
+            open_project(home).save_settings(RunSettings(model=given.model, selector="length"))
             ours["key to paint, local model voting, ms"] = relabel_in(browser, home, busy=True)
     peer = {}
     if given.peer:

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from atc_core.actions.importing import import_documents
-from atc_core.actions.projects import open_desk
+from atc_core.actions.projects import open_project
 from atc_core.formats import EXPORTS
 from atc_core.formats.reading import read_paths
 from atc_core.formats.writing import write_to
@@ -23,16 +23,16 @@ from benchmarks.workspaces import ESSAYS, essays_in
 RUNS = 3
 
 
-def seconds(work: Callable[[], object]) -> float:
+def seconds(opened: Callable[[], object]) -> float:
     gc.collect()
     started = time.perf_counter()
-    work()
+    opened()
     return time.perf_counter() - started
 
 
 def importing(path: Path) -> Callable[[], object]:
-    desk = open_desk(Path(tempfile.mkdtemp(dir=path.parent)))
-    return lambda: import_documents(desk, read_paths([path], ESSAYS).documents, "check")
+    context = open_project(Path(tempfile.mkdtemp(dir=path.parent)))
+    return lambda: import_documents(context, read_paths([path], ESSAYS).documents, "check")
 
 
 def parsing(path: Path) -> Callable[[], object]:
@@ -48,10 +48,10 @@ def in_turns(prepare: Callable[[Path], Callable[[], object]], small: Path, large
     return [statistics.median(times) for times in zip(*turns, strict=True)]
 
 
-def peak_megabytes(work: Callable[[], object]) -> float:
+def peak_megabytes(opened: Callable[[], object]) -> float:
     """Of what Python allocates."""
     tracemalloc.start()
-    work()
+    opened()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 2**20

@@ -7,7 +7,7 @@ from collections import Counter
 from random import Random
 
 from atc_core.formats import EXPORTS
-from tests.mutating import mutate, read_and_check, samples
+from tests.helpers.mutating import mutate, read_and_check, samples
 
 
 def main(inputs: int = 100_000, seed: int = 0) -> None:

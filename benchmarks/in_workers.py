@@ -9,7 +9,7 @@ from pathlib import Path
 
 from loky import cpu_count
 
-from atc_core.models.decoder import Decoder
+from atc_core.models.llm.decoder import Decoder
 
 # From a prompt and a token limit to the tokens read and written.
 Ask = Callable[[str, int], tuple[int, int]]

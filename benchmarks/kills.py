@@ -15,9 +15,9 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from atc_core.actions import importing, model_shelf, training
-from atc_core.actions.projects import open_desk
-from atc_core.models.record import RECORD_FILE, TrainingOptions, check_files, read_record
+from atc_core.actions import importing, model_catalog, training
+from atc_core.actions.projects import open_project
+from atc_core.models.finetuned.manifest import MANIFEST_FILE, TrainingOptions, check_files, read_manifest
 from atc_core.workspace import listing, tables
 from atc_core.workspace.database import Workspace
 from benchmarks.socket_annotator import SocketAnnotator
@@ -49,10 +49,10 @@ async def edit_until_killed(app):
 
 
 def work_until_killed(activity, home, folder):
-    desk = open_desk(home)
+    context = open_project(home)
     if activity == "train":
         job = training.start_training(
-            desk, f"model {time.time_ns()}", TrainingOptions(method="featxt", epochs=1)
+            context, f"model {time.time_ns()}", TrainingOptions(method="featxt", epochs=1)
         )
         while job.running and not (job.value and job.value.losses):
             time.sleep(0.05)
@@ -63,25 +63,25 @@ def work_until_killed(activity, home, folder):
     print("started", flush=True)
     while True:
         tag = time.time_ns()
-        importing.import_documents(desk, [replace(e, name=f"{tag}/{e.name}") for e in essays], "check")
+        importing.import_documents(context, [replace(e, name=f"{tag}/{e.name}") for e in essays], "check")
 
 
 def check(home, acknowledged):
-    workspace, desk = Workspace(home), open_desk(home)
+    workspace, context = Workspace(home), open_project(home)
     with workspace.reading() as db:
         assert db.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
         assert acknowledged <= {(row.client, row.sequence) for row in db.execute(tables.decisions.select())}
-        entries = listing.entries(db, desk.seat, "all")
-        assert len(desk.load(db, [entry.id for entry in entries[-BATCH:]])) == len(entries[-BATCH:])
+        entries = listing.entries(db, context.scope, "all")
+        assert len(context.load(db, [entry.id for entry in entries[-BATCH:]])) == len(entries[-BATCH:])
     assert set(Counter(entry.name.partition("/")[0] for entry in entries if "/" in entry.name).values()) <= {
         BATCH
     }
     for folder in {
-        *(path.parent for path in home.glob(f"models/[!.]*/{RECORD_FILE}")),
-        *(Path(c.name) for c in model_shelf.added(desk)),
+        *(path.parent for path in home.glob(f"models/[!.]*/{MANIFEST_FILE}")),
+        *(Path(c.name) for c in model_catalog.added(context)),
     }:
-        check_files(folder, read_record(folder))
-    assert all((folder / RECORD_FILE).exists() for folder in home.glob("models/[!.]*"))
+        check_files(folder, read_manifest(folder))
+    assert all((folder / MANIFEST_FILE).exists() for folder in home.glob("models/[!.]*"))
 
 
 def main(folder, kills, home):

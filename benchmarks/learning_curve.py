@@ -11,36 +11,37 @@ from statistics import fmean
 
 from atc_core.actions import editing, importing
 from atc_core.actions.pooling import current_pool
-from atc_core.actions.projects import open_desk
-from atc_core.actions.suggesting import Suggester
-from atc_core.documents.decisions import Decision
+from atc_core.actions.projects import open_project
+from atc_core.actions.suggest.suggester import Suggester
+from atc_core.documents.editing.decisions import Decision
 from atc_core.formats.reading import read_paths
 
 ESSAYS, BLOCK = 100, 20
 
 
 def main(folder: str, home: str) -> None:
-    desk = open_desk(Path(home))
-    essays = read_paths([Path(folder)], desk.scheme).documents[:ESSAYS]
-    importing.import_documents(desk, essays, "afresh")
-    suggester, sequence = Suggester(desk, desk.settings()), count()
-    first_model = model = suggester.ensemble(current_pool(desk))
+    context = open_project(Path(home))
+    essays = read_paths([Path(folder)], context.scheme).documents[:ESSAYS]
+    importing.import_documents(context, essays, "afresh")
+    suggester, sequence = Suggester(context, context.settings()), count()
+    first_model = model = suggester.predictor(current_pool(context))
     corrections, without_learning = [], []
     for essay in essays:
-        work = editing.find_place(desk).current
-        for ensemble, counts in ((model, corrections), (first_model, without_learning)):
-            suggestions = ensemble.vote(essay.document).suggestions
+        opened = editing.find_position(context).current
+        for predictor, counts in ((model, corrections), (first_model, without_learning)):
+            suggestions = predictor.vote(essay.document).suggestions
             counts.append(sum(s.label != c.label for s, c in zip(suggestions, essay.components, strict=True)))
         # As in the app, the next essay gets its votes while this one is being read.
-        model = suggester.ensemble(current_pool(desk))
+        model = suggester.predictor(current_pool(context))
         accept = {
             "kind": "accept",
             "labels": {component.id: component.label for component in essay.components},
         }
         editing.record(
-            desk, [Decision(document_id=work.id, client="simulated", sequence=next(sequence), edit=accept)]
+            context,
+            [Decision(document_id=opened.id, client="simulated", sequence=next(sequence), edit=accept)],
         )
-        editing.open_next(desk, work.id)
+        editing.open_next(context, opened.id)
     print("essays   components  corrections  with the samples alone")
     for start in range(0, len(essays), BLOCK):
         block = slice(start, start + BLOCK)

@@ -8,15 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
-from atc_core.actions.predicting import pool_of
 from atc_core.documents.document import Document
 from atc_core.documents.scheme import load_scheme
 from atc_core.documents.settings import RunSettings
 from atc_core.formats.reading import read_paths
-from atc_core.paths import ASSETS
+from atc_core.pipeline.predicting import pool_of
+from atc_core.pipeline.predictor import Predictor
 from atc_core.prompting.prompts import Prompt
 from atc_core.selection.pool import Pool
-from atc_core.voting import Ensemble
+from atc_core.support.paths import ASSETS
 
 SCHEME = load_scheme("essays")
 _SAMPLES = ASSETS / "samples" / "essays"
@@ -31,14 +31,14 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def ensemble_for(arguments: argparse.Namespace, **settings: object) -> Ensemble:
+def predictor_for(arguments: argparse.Namespace, **settings: object) -> Predictor:
     given = {"k": arguments.k, "n": arguments.n} | settings
-    return Ensemble(arguments.pool, SCHEME, RunSettings.model_validate(given))
+    return Predictor(arguments.pool, SCHEME, RunSettings.model_validate(given))
 
 
-def prompts_of(ensemble: Ensemble, essay: Document) -> list[Prompt]:
-    task, _ = ensemble.draw(essay)
-    return [ensemble.model.prompts_for(task, round_)[0] for round_ in task.rounds]
+def prompts_of(predictor: Predictor, essay: Document) -> list[Prompt]:
+    task, _ = predictor.draw(essay)
+    return [predictor.model.prompts_for(task, round_)[0] for round_ in task.rounds]
 
 
 def of_median_length(essays: list[Document]) -> Document:

@@ -15,19 +15,19 @@ from functools import partial
 from loky import ProcessPoolExecutor, cpu_count
 
 from atc_core.documents.document import Document
-from atc_core.models.background import stay_in_background
-from atc_core.models.decoder import Decoder
-from atc_core.models.worker import turn_with, unload
+from atc_core.models.llm.decoder import Decoder
+from atc_core.models.llm.worker import turn_with, unload
+from atc_core.pipeline.predictor import Predictor, Result
 from atc_core.prompting.prompts import Prompt
-from atc_core.voting import Ensemble, Result
+from atc_core.support.processes import stay_in_background
 from benchmarks import in_workers
 from benchmarks.llm_inputs import (
     SCHEME,
     empty_workspace,
-    ensemble_for,
     load_average,
     of_median_length,
     parser_for,
+    predictor_for,
     prompts_of,
 )
 from tests.real_models.smollm import HF, gguf_file
@@ -49,7 +49,7 @@ def main() -> None:
 
 
 def compare(arguments: argparse.Namespace, model: str, essay: Document) -> None:
-    ours = ensemble_for(arguments, model=model)
+    ours = predictor_for(arguments, model=model)
     wall, our_cpu, result = time_ours(ours, essay)
     compare_without_reuse(ours, essay, result)
     unload()
@@ -66,7 +66,7 @@ def compare(arguments: argparse.Namespace, model: str, essay: Document) -> None:
         ],
         "hf": [("generate", partial(in_workers.generate, path), 3)],
     }
-    texts = plain_prompts(ensemble_for(arguments, model=model, prompt="paper"), essay)
+    texts = plain_prompts(predictor_for(arguments, model=model, prompt="paper"), essay)
     limit = max(ballot.exchanges[0].reply_tokens for ballot in result.ballots)
     for name, load, target in baselines[model.partition(":")[0]]:
         with ProcessPoolExecutor(1, initializer=stay_in_background) as process:
@@ -75,7 +75,7 @@ def compare(arguments: argparse.Namespace, model: str, essay: Document) -> None:
         report(name, plain, cpu, f"{read:,} tokens sent, {written} written; {ratio}")
 
 
-def time_ours(ours: Ensemble, essay: Document) -> tuple[float, float, Result]:
+def time_ours(ours: Predictor, essay: Document) -> tuple[float, float, Result]:
     # Loads the embedder and embeds the pool, which the plain way is not charged for either.
     ours.draw(essay)
     start = time.perf_counter()
@@ -92,7 +92,7 @@ def time_ours(ours: Ensemble, essay: Document) -> tuple[float, float, Result]:
     return wall, cpu, result
 
 
-def compare_without_reuse(ours: Ensemble, essay: Document, result: Result) -> None:
+def compare_without_reuse(ours: Predictor, essay: Document, result: Result) -> None:
     pairs = []
     for ballot, prompt in zip(result.ballots, prompts_of(ours, essay), strict=True):
         call(ours, Decoder.answer, HELLO, SCHEME.names)
@@ -104,7 +104,7 @@ def compare_without_reuse(ours: Ensemble, essay: Document, result: Result) -> No
     print(f"  without KV reuse: {same} of {len(pairs)} labels the same; probabilities within {gap:.3f}")
 
 
-def plain_prompts(paper: Ensemble, essay: Document) -> list[str]:
+def plain_prompts(paper: Predictor, essay: Document) -> list[str]:
     chance = random.Random(0)
     return [
         replace(prompt, demonstrations=chance.sample(prompt.demonstrations, len(prompt.demonstrations))).text
@@ -112,7 +112,7 @@ def plain_prompts(paper: Ensemble, essay: Document) -> list[str]:
     ]
 
 
-def call(ours: Ensemble, function, *arguments):
+def call(ours: Predictor, function, *arguments):
     with turn_with(ours.model.source(NEVER), NEVER) as worker:
         return worker.call(NEVER, function, *arguments)
 

@@ -11,9 +11,9 @@ import threading
 import numpy as np
 
 from atc_core.clients.hub import local_path
-from atc_core.models.decoder import Decoder, Logits, Tokens
-from atc_core.models.hf import Transformers
-from benchmarks.llm_inputs import SCHEME, empty_workspace, ensemble_for, parser_for, prompts_of
+from atc_core.models.llm.decoder import Decoder, Logits, Tokens
+from atc_core.models.llm.hf import Transformers
+from benchmarks.llm_inputs import SCHEME, empty_workspace, parser_for, predictor_for, prompts_of
 from tests.real_models.smollm import HF
 
 
@@ -33,10 +33,10 @@ def main() -> None:
     engine.longest_context = 10**9
     sent, evaluated = {"paper": 0, "compact": 0}, {"paper": 0, "compact": 0}
     for layout in sent:
-        ensemble = ensemble_for(arguments, model=arguments.model, prompt=layout)
+        predictor = predictor_for(arguments, model=arguments.model, prompt=layout)
         for essay in arguments.essays:
             decoder = Decoder(engine)
-            for prompt in sorted(prompts_of(ensemble, essay), key=lambda prompt: prompt.text):
+            for prompt in sorted(prompts_of(predictor, essay), key=lambda prompt: prompt.text):
                 sent[layout] += decoder.answer(prompt, SCHEME.names).exchange.prompt_tokens
             evaluated[layout] += decoder.tokens_evaluated
     print(f"Mean of {len(arguments.essays)} essays, k = {arguments.k}, n = {arguments.n}")

@@ -17,8 +17,8 @@ from statistics import median
 
 from atc_core import api
 from atc_core.actions.exporting import export
-from atc_core.actions.projects import open_desk
-from atc_core.actions.suggesting import Suggester
+from atc_core.actions.projects import open_project
+from atc_core.actions.suggest.suggester import Suggester
 from atc_core.formats import FORMATS
 from atc_core.workspace import listing
 from benchmarks.sweep_browser import browser, learn, memory, pages
@@ -72,21 +72,21 @@ def command_line(folder, scratch):
 
 
 def python(folder, scratch):
-    def export_all(desk, name):
-        with desk.workspace.reading() as db:
-            ids = [entry.id for entry in listing.entries(db, desk.seat, "work")]
-        export(Suggester(desk, desk.settings()), ids, FORMATS[name])
+    def export_all(context, name):
+        with context.workspace.reading() as db:
+            ids = [entry.id for entry in listing.entries(db, context.scope, "work")]
+        export(Suggester(context, context.settings()), ids, FORMATS[name])
 
     def on_files(size):
         essays, place = essays_in(folder, size), Path(tempfile.mkdtemp(dir=scratch))
-        desk = open_desk(place / "home")
+        context = open_project(place / "home")
         return {
             "api.write": timed(api.write, essays, place / "brat", "brat"),
             "api.read": timed(api.read, place / "brat"),
             "api.to_table": timed(api.to_table, essays),
-            "import into a workspace": timed(fill, desk.workspace.folder, essays),
-            "export brat from it": timed(export_all, desk, "brat"),
-            "export JSONL from it": timed(export_all, desk, "jsonl"),
+            "import into a workspace": timed(fill, context.workspace.folder, essays),
+            "export brat from it": timed(export_all, context, "brat"),
+            "export JSONL from it": timed(export_all, context, "jsonl"),
         }
 
     def with_a_model(feature, size):

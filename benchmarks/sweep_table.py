@@ -13,9 +13,9 @@ def report(name, values, unit="s"):
     print(f"{name:44}{''.join(f'{value:9.2f}' for value in values)} {unit:3}{growth}", flush=True)
 
 
-def timed(work, *arguments):
+def timed(opened, *arguments):
     started = time.perf_counter()
-    work(*arguments)
+    opened(*arguments)
     return time.perf_counter() - started
 
 

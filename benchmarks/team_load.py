@@ -14,20 +14,22 @@ import time
 from pathlib import Path
 from statistics import quantiles
 
-from atc_core.actions import team
+from atc_core.actions.team import managing
 from atc_core.workspace.tables import decisions
 from benchmarks.socket_annotator import SocketAnnotator
 from benchmarks.workspaces import ESSAYS, essays_in, fill
 from tests.browser.driving import App
-from tests.making import join
-from tests.postgres import Postgres
+from tests.helpers.making import join
+from tests.helpers.postgres import Postgres
 
 ANNOTATORS = 30
 
 
-async def annotate(app, desk, everybody_in, seconds):
-    chance = random.Random(desk.person.name)
-    async with SocketAnnotator.opened(app, f"atc-{desk.workspace.id[:12]}={desk.person.token}") as annotator:
+async def annotate(app, context, everybody_in, seconds):
+    chance = random.Random(context.person.name)
+    async with SocketAnnotator.opened(
+        app, f"atc-{context.workspace.id[:12]}={context.person.token}"
+    ) as annotator:
         while annotator.data["poll"]:
             await asyncio.sleep(0.2)
         await everybody_in.wait()
@@ -50,20 +52,20 @@ async def annotate(app, desk, everybody_in, seconds):
         return annotator
 
 
-async def everybody(app, desks, seconds):
-    barrier = asyncio.Barrier(len(desks))
-    return await asyncio.gather(*(annotate(app, desk, barrier, seconds) for desk in desks))
+async def everybody(app, contexts, seconds):
+    barrier = asyncio.Barrier(len(contexts))
+    return await asyncio.gather(*(annotate(app, context, barrier, seconds) for context in contexts))
 
 
 def measure(title, home, folder, seconds):
     manager = join(fill(home, essays_in(folder, 300)), "manager")
-    desks = [join(home, f"annotator {number}") for number in range(ANNOTATORS)]
-    team.assign(manager, [desk.person.id for desk in desks], overlap=2, blind_share=0)
+    contexts = [join(home, f"annotator {number}") for number in range(ANNOTATORS)]
+    managing.assign(manager, [context.person.id for context in contexts], overlap=2, blind_share=0)
     with App(home) as app:
-        annotators = asyncio.run(everybody(app, desks, seconds))
+        annotators = asyncio.run(everybody(app, contexts, seconds))
     sent = {
-        (item["client"], item["sequence"], item["document_id"], desk.person.id)
-        for desk, annotator in zip(desks, annotators, strict=True)
+        (item["client"], item["sequence"], item["document_id"], context.person.id)
+        for context, annotator in zip(contexts, annotators, strict=True)
         for item in annotator.sent
         if "edit" in item
     }

@@ -5,7 +5,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from atc_core.actions.importing import import_documents
-from atc_core.actions.projects import open_desk
+from atc_core.actions.projects import open_project
 from atc_core.documents.annotations import AnnotatedText, Component
 from atc_core.documents.document import Span
 from atc_core.documents.scheme import load_scheme
@@ -38,5 +38,5 @@ def long_document(folder: Path, words: int = 10_000, components: int = 500) -> A
 
 
 def fill(home: Path, documents: list[AnnotatedText]) -> Path:
-    import_documents(open_desk(home), documents, "check")
+    import_documents(open_project(home), documents, "check")
     return home

@@ -1,4 +1,4 @@
-from atc_core.ui import team
+from atc_core.ui.pages import team
 from atc_core.ui.shell import show
 
 show("Team", team.render)

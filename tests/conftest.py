@@ -5,10 +5,10 @@ import pytest
 from argon2 import PasswordHasher
 from hypothesis import settings
 
-from atc_core.actions.projects import open_desk
+from atc_core.actions.projects import open_project
 from atc_core.cli import main
 from atc_core.documents.scheme import load_scheme
-from tests.postgres import Postgres, find_programs
+from tests.helpers.postgres import Postgres, find_programs
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
@@ -34,7 +34,7 @@ def postgres():
 
 @pytest.fixture(params=["sqlite", "postgresql"])
 def either_database(request, home, monkeypatch):
-    """Ask for it before `desk`, and the test runs on both."""
+    """Ask for it before `context`, and the test runs on both."""
     if request.param == "postgresql":
         monkeypatch.setenv("ATC_DATABASE_URL", request.getfixturevalue("postgres").new_database())
 
@@ -46,12 +46,14 @@ def scheme():
 
 @pytest.fixture
 def cheap_hashes(monkeypatch):
-    monkeypatch.setattr("atc_core.actions.signing_in._hasher", PasswordHasher(time_cost=1, memory_cost=64))
+    monkeypatch.setattr(
+        "atc_core.actions.team.signing_in._hasher", PasswordHasher(time_cost=1, memory_cost=64)
+    )
 
 
 @pytest.fixture
-def desk(home):
-    return open_desk(home)
+def context(home):
+    return open_project(home)
 
 
 @pytest.fixture

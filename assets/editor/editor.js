@@ -162,7 +162,7 @@ class Editor {
   get viewsAtHand() {
     const { document, following } = this.data;
     // What was sent before Blind was ticked must not be shown after it.
-    const usable = following && this.ahead.mayShow(following) && (following.blind || !this.pendingCommand("habits")?.blind);
+    const usable = following && this.ahead.mayShow(following) && (following.blind || !this.pendingCommand("preferences")?.blind);
     return [document, usable && following, this.left].filter(Boolean);
   }
 
@@ -285,7 +285,7 @@ class Editor {
   }
 
   command(command) {
-    if (command.name === "habits" && command.blind) this.ahead.release();
+    if (command.name === "preferences" && command.blind) this.ahead.release();
     this.outbox.add({ command: { ...command, document_id: this.view.id, session: this.data.session } }, command.name === "open");
     this.paint();
   }

@@ -12,13 +12,13 @@ export class Toolbar {
     this.redo = h("button", { class: "button", onclick: () => edits.redo() }, "Redo");
     this.skip = h("button", { class: "button", title: "Put this document at the end of the queue", onclick: () => edits.skip() }, "Skip");
     this.accept = h("button", { class: "button primary", onclick: () => edits.acceptRest() });
-    this.habits = h("div", { class: "habits" });
+    this.preferences = h("div", { class: "preferences" });
     this.tabs = h("div", { class: "tabs", role: "tablist", onkeydown: (event) => this.moveAmongTabs(event) });
     this.notices = h("div", { class: "notices", role: "status" });
     // What an edit caused stays in sight, however far the text has scrolled.
     this.alerts = h("div", { class: "alerts", role: "status" });
     const bar = h("div", { class: "toolbar" }, this.picker, this.progress, this.saved, this.undo, this.redo, this.skip, this.accept);
-    this.element = h("div", {}, bar, h("div", { class: "tab-row" }, this.tabs, this.habits), this.notices);
+    this.element = h("div", {}, bar, h("div", { class: "tab-row" }, this.tabs, this.preferences), this.notices);
   }
 
   paint(view, notices) {
@@ -38,8 +38,8 @@ export class Toolbar {
     const onward = editor.data.model.jury ? "Go on " : "Accept the rest and go on ";
     refill(this.accept, onward, () => [onward, kbd("⏎")]);
     this.accept.disabled = !editor.showsBody;
-    const { blind, by_doubt } = editor.pendingCommand("habits") ?? editor.data.habits ?? {};
-    refill(this.habits, [blind, by_doubt], () => editor.data.habits && this.buildHabits({ blind, by_doubt }));
+    const { blind, by_doubt } = editor.pendingCommand("preferences") ?? editor.data.preferences ?? {};
+    refill(this.preferences, [blind, by_doubt], () => editor.data.preferences && this.buildPreferences({ blind, by_doubt }));
     refill(this.tabs, [tabs, editor.tab], () => tabs.map((name) => this.buildTab(name)));
     for (const element of [this.notices, this.alerts]) {
       const own = notices.filter((notice) => Boolean(notice.lines) === (element === this.alerts));
@@ -61,14 +61,14 @@ export class Toolbar {
     return h("select", { "aria-label": "Document", onchange }, options, h("option", { value: "" }, "Find or add documents…"));
   }
 
-  buildHabits(habits) {
+  buildPreferences(preferences) {
     const choices = [
       ["by_doubt", "Most doubtful first", "Orders the documents by the model’s confidence"],
       ["blind", "Blind", "Hides each suggestion until you have chosen"],
     ];
     return choices.map(([name, text, title]) => {
-      const onchange = ({ target }) => this.editor.command({ name: "habits", ...habits, [name]: target.checked });
-      return h("label", { title }, h("input", { type: "checkbox", name, checked: habits[name], onchange }), text);
+      const onchange = ({ target }) => this.editor.command({ name: "preferences", ...preferences, [name]: target.checked });
+      return h("label", { title }, h("input", { type: "checkbox", name, checked: preferences[name], onchange }), text);
     });
   }
 

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from pydantic import TypeAdapter
 
 from atc_core.actions import blindness, jobs
-from atc_core.actions.desk import Desk
-from atc_core.actions.jobs import Job, Share
+from atc_core.actions.context import ProjectContext
+from atc_core.actions.jobs import Job, JobProgress
 from atc_core.documents.ballots import Suggestion
-from atc_core.documents.draft import Draft
-from atc_core.errors import Cancelled
+from atc_core.documents.editing.draft import Draft
 from atc_core.evaluation.audit import audit
+from atc_core.support.errors import Cancelled
 from atc_core.workspace import audits, listing
 from atc_core.workspace.documents import identities
 from atc_core.workspace.sightings import Sighting
@@ -41,79 +41,83 @@ class AuditReport:
 _REPORT = TypeAdapter(AuditReport)
 
 
-def find_audit(desk: Desk) -> Job | None:
-    return jobs.find(("audit", desk))
+def find_audit(context: ProjectContext) -> Job | None:
+    return jobs.find(("audit", context))
 
 
-def stored_report(desk: Desk) -> AuditReport | None:
+def stored_report(context: ProjectContext) -> AuditReport | None:
     """The latest one. Its suspects must pass `admit_suspects` before they are shown."""
-    desk.require("manager")
-    with desk.workspace.reading() as db:
-        stored = audits.load_report(db, desk.seat)
+    context.require("manager")
+    with context.workspace.reading() as db:
+        stored = audits.load_report(db, context.scope)
     return _REPORT.validate_json(stored) if stored else None
 
 
-def count_still_blind(desk: Desk) -> int:
+def count_still_blind(context: ProjectContext) -> int:
     """How many of the documents that an audit reads are still to be labelled blind."""
-    with desk.workspace.reading() as db:
-        audited = [found for found in identities(db, desk.project) if found.mode != "afresh" or found.in_pool]
-    return blindness.count_still_blind(desk, {found.fingerprint for found in audited})
+    with context.workspace.reading() as db:
+        audited = [
+            found for found in identities(db, context.project) if found.mode != "afresh" or found.in_pool
+        ]
+    return blindness.count_still_blind(context, {found.fingerprint for found in audited})
 
 
-def admit_suspects(desk: Desk, suspects: list[Suspect], anyway: bool = False) -> list[Suspect]:
+def admit_suspects(context: ProjectContext, suspects: list[Suspect], anyway: bool = False) -> list[Suspect]:
     """Those that may be shown. With `anyway`, also those that were to be labelled blind."""
-    withheld = blindness.admit_passages(desk, [suspect.passage for suspect in suspects], anyway)
+    withheld = blindness.admit_passages(context, [suspect.passage for suspect in suspects], anyway)
     return [suspect for suspect in suspects if suspect.passage not in withheld]
 
 
-def start_audit(desk: Desk) -> Job:
-    desk.require("manager")
+def start_audit(context: ProjectContext) -> Job:
+    context.require("manager")
 
     def run(job: Job) -> AuditReport:
-        report = _audit(desk, job)
-        with desk.workspace.writing() as db:
+        report = _audit(context, job)
+        with context.workspace.writing() as db:
             if job.cancel.is_set():
                 raise Cancelled
-            audits.save_report(db, desk.seat, _REPORT.dump_json(report))
+            audits.save_report(db, context.scope, _REPORT.dump_json(report))
         return report
 
-    return jobs.start(("audit", desk), run, True, desk.subjects)
+    return jobs.start(("audit", context), run, True, context.subjects)
 
 
-def _audit(desk: Desk, job: Job) -> AuditReport:
+def _audit(context: ProjectContext, job: Job) -> AuditReport:
     """The model learns from the labels as the user has corrected them."""
-    with desk.workspace.reading() as db:
-        entries = listing.entries(db, desk.seat, "all")
+    with context.workspace.reading() as db:
+        entries = listing.entries(db, context.scope, "all")
         # The types of a document to label afresh are only placeholders.
-        works = desk.load(db, [entry.id for entry in entries if entry.mode != "afresh" or entry.in_pool])
-    labelled = [(work, example) for work in works if (example := work.draft.as_decided().as_example())]
+        loaded = context.load(db, [entry.id for entry in entries if entry.mode != "afresh" or entry.in_pool])
+    labelled = [(opened, example) for opened in loaded if (example := opened.draft.as_decided().as_example())]
     suspects, components = [], 0
-    for done, findings in enumerate(audit([example for _, example in labelled], desk.scheme, job.cancel), 1):
-        job.report(Share(done, len(labelled)))
+    for done, findings in enumerate(
+        audit([example for _, example in labelled], context.scheme, job.cancel), 1
+    ):
+        job.report(JobProgress(done, len(labelled)))
         components += len(findings)
         for finding in findings:
-            work, example = labelled[finding.example]
+            opened, example = labelled[finding.example]
             label, span = example.labels[finding.component], example.document.spans[finding.component]
             if finding.suggestion.label == label:
                 continue
-            key = work.draft.keys_by_id[work.draft.as_decided().components[finding.component].id]
-            if key not in work.draft.decided:
-                text, passage = span.text_in(work.draft.text), blindness.passage(example.document, span)
+            key = opened.draft.keys_by_id[opened.draft.as_decided().components[finding.component].id]
+            if key not in opened.draft.decided:
+                text, passage = span.text_in(opened.draft.text), blindness.passage(example.document, span)
                 suspects.append(
                     Suspect(
-                        work.id, example.name, key, text, label, finding.suggestion, finding.belief, passage
+                        opened.id, example.name, key, text, label, finding.suggestion, finding.belief, passage
                     )
                 )
     suspects.sort(key=lambda suspect: suspect.belief)
     return AuditReport(len(labelled), components, suspects, datetime.now(UTC))
 
 
-def reviewed_labels(desk: Desk, suspects: list[Suspect]) -> list[str]:
+def reviewed_labels(context: ProjectContext, suspects: list[Suspect]) -> list[str]:
     """What the annotator has since made of each: a label, “deleted”, or nothing yet."""
-    with desk.workspace.reading() as db:
-        revisions = {entry.id: entry.revision for entry in listing.entries(db, desk.seat, "all")}
+    with context.workspace.reading() as db:
+        revisions = {entry.id: entry.revision for entry in listing.entries(db, context.scope, "all")}
         edited = {suspect.document_id for suspect in suspects if revisions.get(suspect.document_id)}
-        drafts = {work.id: work.draft for work in desk.load(db, list(edited))}
+        drafts = {opened.id: opened.draft for opened in context.load(db, list(edited))}
     return [
         _review(drafts.get(suspect.document_id), suspect.key)
         if suspect.document_id in revisions

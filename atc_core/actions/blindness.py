@@ -7,12 +7,12 @@ import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from atc_core.actions.desk import GUEST, Desk, Work
+from atc_core.actions.context import GUEST, OpenDocument, ProjectContext
 from atc_core.documents.annotations import AnnotatedText, Link
 from atc_core.documents.ballots import Suggestion
-from atc_core.documents.decisions import Decision
 from atc_core.documents.document import Document, Span
-from atc_core.documents.edits import Add, SetLabel
+from atc_core.documents.editing.decisions import Decision
+from atc_core.documents.editing.edits import Add, SetLabel
 from atc_core.documents.links import with_dependents
 from atc_core.workspace import projects, sightings
 from atc_core.workspace.assignments import blind_assignments
@@ -24,17 +24,17 @@ from atc_core.workspace.sightings import Sighting
 class Cover:
     """What is withheld of one document."""
 
-    work: Work
+    opened: OpenDocument
     blind: bool = False
 
     @property
     def hidden(self) -> set[str]:
         """The keys of the components whose labels, suggestions and lines are withheld."""
-        return self.work.draft.components.keys() - self.work.draft.decided if self.blind else set()
+        return self.opened.draft.components.keys() - self.opened.draft.decided if self.blind else set()
 
     def visible(self, links: Iterable[Link]) -> list[Link]:
         """A stance or a relation gives away the labels at its ends, also once it has been removed."""
-        draft = self.work.draft
+        draft = self.opened.draft
         if not self.blind:
             return list(links)
         ids = {draft.components[key].id for key in self.hidden} | draft.removed_undecided
@@ -44,7 +44,7 @@ class Cover:
 
     def applied_to(self, annotated: AnnotatedText) -> AnnotatedText:
         """The document without the hidden components, since most formats have no span without a label."""
-        if not (ids := {self.work.draft.components[key].id for key in self.hidden}):
+        if not (ids := {self.opened.draft.components[key].id for key in self.hidden}):
             return annotated
         base = annotated.before_suggestions
         return replace(
@@ -55,29 +55,34 @@ class Cover:
         )
 
 
-def blind_documents(db: Database, desk: Desk, ids: Sequence[int]) -> set[int]:
+def blind_documents(db: Database, context: ProjectContext, ids: Sequence[int]) -> set[int]:
     """Those that the person is to label blind. Nobody labels another's version."""
-    if desk.annotator != desk.person.id:
+    if context.annotator != context.person.id:
         return set()
-    if projects.get_habits(db, desk.seat).blind:
+    if projects.get_preferences(db, context.scope).blind:
         return set(ids)
-    return blind_assignments(db, desk.seat, ids) if desk.in_team else set()
+    return blind_assignments(db, context.scope, ids) if context.in_team else set()
 
 
 def admit(
-    desk: Desk, works: Sequence[Work], suggestions: Mapping[Span, Suggestion] | None = None, tab: str = ""
+    context: ProjectContext,
+    loaded: Sequence[OpenDocument],
+    suggestions: Mapping[Span, Suggestion] | None = None,
+    tab: str = "",
 ) -> list[Cover]:
     """Call it before documents are shown or exported, and withhold what the covers say.
 
     Only the editor gives `suggestions`: a text that it shows with no label at all stays unseen. `tab` names
     the browser tab that gets the document ahead of time, and may never show it.
     """
-    with desk.workspace.reading() as db:
-        blind = blind_documents(db, desk, [work.id for work in works])
+    with context.workspace.reading() as db:
+        blind = blind_documents(db, context, [opened.id for opened in loaded])
         # An export of a document that is only in the pool is whole, since nobody is to label it.
-        covers = [Cover(w, w.id in blind and (suggestions is not None or bool(w.stored.mode))) for w in works]
-        new = sightings.unrecorded(db, desk.person.id, _shown(covers, suggestions, tab))
-    _record(desk, new)
+        covers = [
+            Cover(w, w.id in blind and (suggestions is not None or bool(w.stored.mode))) for w in loaded
+        ]
+        new = sightings.unrecorded(db, context.person.id, _shown(covers, suggestions, tab))
+    _record(context, new)
     return covers
 
 
@@ -86,106 +91,108 @@ def _shown(
 ) -> list[Sighting]:
     shown = []
     for cover in covers:
-        work = cover.work
+        opened = cover.opened
         if cover.blind:
-            shown += _decided_passages(work)
+            shown += _decided_passages(opened)
         elif (
             suggestions is None
-            or work.jury
-            or work.draft.proposed
-            or any(c.label for c in work.draft.shown(suggestions))
+            or opened.jury
+            or opened.draft.proposed
+            or any(c.label for c in opened.draft.shown(suggestions))
         ):
-            shown.append(Sighting(work.stored.fingerprint, tab=tab))
+            shown.append(Sighting(opened.stored.fingerprint, tab=tab))
     return shown
 
 
-def admit_passages(desk: Desk, passages: Collection[Sighting], anyway: bool = False) -> set[Sighting]:
+def admit_passages(
+    context: ProjectContext, passages: Collection[Sighting], anyway: bool = False
+) -> set[Sighting]:
     """For single components of other texts. Returns those to withhold: of texts still to be done blind."""
-    with desk.workspace.reading() as db:
-        unseen = sightings.unrecorded(db, desk.person.id, passages)
-        guarded = set() if anyway else _still_blind(db, desk, {each.fingerprint for each in unseen})
+    with context.workspace.reading() as db:
+        unseen = sightings.unrecorded(db, context.person.id, passages)
+        guarded = set() if anyway else _still_blind(db, context, {each.fingerprint for each in unseen})
     withheld = {each for each in unseen if each.fingerprint in guarded}
-    _record(desk, unseen - withheld)
+    _record(context, unseen - withheld)
     return withheld
 
 
-def admit_texts(desk: Desk, fingerprints: Iterable[str]) -> None:
+def admit_texts(context: ProjectContext, fingerprints: Iterable[str]) -> None:
     """For texts that are shown with all their labels, as demonstrations are."""
-    note_seen(desk, [Sighting(fingerprint) for fingerprint in fingerprints if fingerprint])
+    note_seen(context, [Sighting(fingerprint) for fingerprint in fingerprints if fingerprint])
 
 
-def note_seen(desk: Desk, shown: Collection[Sighting]) -> None:
-    if desk.person == GUEST or not shown:
+def note_seen(context: ProjectContext, shown: Collection[Sighting]) -> None:
+    if context.person == GUEST or not shown:
         return
-    with desk.workspace.reading() as db:
-        new = sightings.unrecorded(db, desk.person.id, shown)
-    _record(desk, new)
+    with context.workspace.reading() as db:
+        new = sightings.unrecorded(db, context.person.id, shown)
+    _record(context, new)
 
 
-def _record(desk: Desk, new: Collection[Sighting]) -> None:
+def _record(context: ProjectContext, new: Collection[Sighting]) -> None:
     if new:
-        with desk.workspace.writing() as db:
-            sightings.add_sightings(db, desk.person.id, [replace(each, time=time.time()) for each in new])
+        with context.workspace.writing() as db:
+            sightings.add_sightings(db, context.person.id, [replace(each, time=time.time()) for each in new])
 
 
-def note_unshown(desk: Desk, document_id: int, tab: str) -> None:
+def note_unshown(context: ProjectContext, document_id: int, tab: str) -> None:
     """A tab reports that it has dropped, unshown, a document that it was sent ahead of time."""
-    desk.require("annotator")
+    context.require("annotator")
     if tab:
-        with desk.workspace.writing() as db:
-            sightings.remove_sighting(db, desk.person.id, document_id, tab)
+        with context.workspace.writing() as db:
+            sightings.remove_sighting(db, context.person.id, document_id, tab)
 
 
 def passage(document: Document, span: Span) -> Sighting:
     return Sighting(document.fingerprint, *document.letter_range(span))
 
 
-def _passage_in(work: Work, span: Span) -> Sighting:
-    return Sighting(work.stored.fingerprint, *Document(work.draft.text).letter_range(span))
+def _passage_in(opened: OpenDocument, span: Span) -> Sighting:
+    return Sighting(opened.stored.fingerprint, *Document(opened.draft.text).letter_range(span))
 
 
-def _decided_passages(work: Work) -> list[Sighting]:
-    return [_passage_in(work, work.draft.components[key].span) for key in work.draft.decided]
+def _decided_passages(opened: OpenDocument) -> list[Sighting]:
+    return [_passage_in(opened, opened.draft.components[key].span) for key in opened.draft.decided]
 
 
-def _still_blind(db: Database, desk: Desk, fingerprints: Collection[str]) -> set[str]:
-    if not (copies := sightings.unfinished_copies(db, desk.seat, fingerprints)):
+def _still_blind(db: Database, context: ProjectContext, fingerprints: Collection[str]) -> set[str]:
+    if not (copies := sightings.unfinished_copies(db, context.scope, fingerprints)):
         return set()
-    always = projects.get_habits(db, desk.seat).blind
+    always = projects.get_preferences(db, context.scope).blind
     return {fingerprint for fingerprint, assigned_blind in copies if always or assigned_blind}
 
 
-def count_still_blind(desk: Desk, fingerprints: Collection[str]) -> int:
+def count_still_blind(context: ProjectContext, fingerprints: Collection[str]) -> int:
     """How many of these texts the person is still to label blind."""
-    with desk.workspace.reading() as db:
-        unseen = sightings.unrecorded(db, desk.person.id, [Sighting(each) for each in fingerprints])
-        return len(_still_blind(db, desk, {each.fingerprint for each in unseen}))
+    with context.workspace.reading() as db:
+        unseen = sightings.unrecorded(db, context.person.id, [Sighting(each) for each in fingerprints])
+        return len(_still_blind(db, context, {each.fingerprint for each in unseen}))
 
 
 class Exposure:
     """What one person has seen of one document. It judges their choices within one transaction."""
 
-    def __init__(self, db: Database, desk: Desk, work: Work) -> None:
-        self._person = desk.person.id
-        self._seen = sightings.sightings_of(db, self._person, [work.stored.fingerprint])[
-            work.stored.fingerprint
+    def __init__(self, db: Database, context: ProjectContext, opened: OpenDocument) -> None:
+        self._person = context.person.id
+        self._seen = sightings.sightings_of(db, self._person, [opened.stored.fingerprint])[
+            opened.stored.fingerprint
         ]
         self._uncovered: set[Sighting] = set()
         self.whole = any(each.is_whole for each in self._seen)
-        self._blind = not self.whole and bool(blind_documents(db, desk, [work.id]))
+        self._blind = not self.whole and bool(blind_documents(db, context, [opened.id]))
 
-    def is_spoiled(self, work: Work, key: str, made_at: float = float("inf")) -> bool:
+    def is_spoiled(self, opened: OpenDocument, key: str, made_at: float = float("inf")) -> bool:
         """Whether a label on the component's words had been shown by then."""
-        draft, span = work.draft, work.draft.component(key).span
-        touching = self._touching(work, span, made_at)
+        draft, span = opened.draft, opened.draft.component(key).span
+        touching = self._touching(opened, span, made_at)
         # A label on an enclosing or enclosed component says nothing about an imported one.
         if touching and any((c.id, c.span) == (key, span) for c in draft.imported.components):
-            others = {_passage_in(work, other.span) for other in draft.components.values()}
-            touching -= others - {_passage_in(work, span)}
+            others = {_passage_in(opened, other.span) for other in draft.components.values()}
+            touching -= others - {_passage_in(opened, span)}
         return bool(touching)
 
-    def _touching(self, work: Work, span: Span, made_at: float) -> set[Sighting]:
-        own = _passage_in(work, span)
+    def _touching(self, opened: OpenDocument, span: Span, made_at: float) -> set[Sighting]:
+        own = _passage_in(opened, span)
         return {
             each
             for each in (*self._seen, *self._uncovered)
@@ -193,24 +200,24 @@ class Exposure:
             and (each == own or (each.first_letter < own.end_letter and own.first_letter < each.end_letter))
         }
 
-    def hidden_from(self, decision: Decision, work: Work) -> set[str]:
-        return Cover(work, decision.covered or self._blind).hidden
+    def hidden_from(self, decision: Decision, opened: OpenDocument) -> set[str]:
+        return Cover(opened, decision.covered or self._blind).hidden
 
-    def judged(self, decision: Decision, work: Work) -> Decision:
+    def judged(self, decision: Decision, opened: OpenDocument) -> Decision:
         """The decision with its true `blind` flag."""
         edit = decision.edit
         if not isinstance(edit, SetLabel | Add):
             return decision
-        blind = decision.covered and not (decision.on_screen or work.jury)
+        blind = decision.covered and not (decision.on_screen or opened.jury)
         if blind and isinstance(edit, Add):
-            blind = not self._touching(work, Span(edit.fragments), decision.made_at)
+            blind = not self._touching(opened, Span(edit.fragments), decision.made_at)
         elif blind:
-            blind = not self.is_spoiled(work, edit.component, decision.made_at)
+            blind = not self.is_spoiled(opened, edit.component, decision.made_at)
         return decision.model_copy(update={"edit": edit.model_copy(update={"blind": blind})})
 
-    def uncover(self, work: Work) -> None:
+    def uncover(self, opened: OpenDocument) -> None:
         """A decided component shows its suggestion, so a second choice on its words is not blind."""
-        self._uncovered.update(_decided_passages(work))
+        self._uncovered.update(_decided_passages(opened))
 
     def save(self, db: Database) -> None:
         if new := {

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from atc_core.actions.blindness import Exposure
-from atc_core.actions.desk import Desk, Work
-from atc_core.actions.settling import settle, store_progress
-from atc_core.documents.decisions import Decision, carry_out
-from atc_core.documents.edits import AcceptRest, Undo
-from atc_core.errors import AtcError, NotAllowed
+from atc_core.actions.context import OpenDocument, ProjectContext
+from atc_core.actions.team.settling import settle, store_progress
+from atc_core.documents.editing.decisions import Decision, carry_out
+from atc_core.documents.editing.edits import AcceptRest, Undo
+from atc_core.support.errors import AtcError, NotAllowed
 from atc_core.workspace import listing, offers, projects
 from atc_core.workspace.decisions import MINOR_KINDS, add_decision, finishers, is_handled
 from atc_core.workspace.projects import ADJUDICATED
@@ -20,121 +20,125 @@ _NOT_THERE = "That document has been deleted, or is not assigned to you."
 
 
 @dataclass(frozen=True)
-class Place:
+class QueuePosition:
     """The open document, those that Enter leads to, and where they stand among the others."""
 
-    current: Work
-    following: list[Work]
+    current: OpenDocument
+    following: list[OpenDocument]
     totals: listing.Totals
     nearby: list[listing.Entry]
     # The number of the first of them, counted from 1.
     first_nearby: int
 
 
-def record(desk: Desk, decisions: Sequence[Decision]) -> list[str]:
+def record(context: ProjectContext, decisions: Sequence[Decision]) -> list[str]:
     """Saves each once, however often it is sent. Returns why any did not fit its document."""
-    desk.require("annotator")
-    if desk.annotator not in (desk.person.id, ADJUDICATED):
+    context.require("annotator")
+    if context.annotator not in (context.person.id, ADJUDICATED):
         raise NotAllowed("Nobody may change another annotator’s version.")
     refusals = []
-    with desk.workspace.writing() as db:
+    with context.workspace.writing() as db:
         for document_id, group in groupby(decisions, lambda decision: decision.document_id):
             if not (new := [decision for decision in group if not is_handled(db, decision)]):
                 continue
-            if its_desk := desk.in_project_of(db, document_id):
-                refusals += _record_on(db, its_desk, its_desk.load(db, [document_id])[0], new)
+            if its_context := context.in_project_of(db, document_id):
+                refusals += _record_on(db, its_context, its_context.load(db, [document_id])[0], new)
             else:
                 refusals.append(_NOT_THERE)
     return refusals
 
 
-def _record_on(db: Database, desk: Desk, work: Work, decisions: Sequence[Decision]) -> list[str]:
+def _record_on(
+    db: Database, context: ProjectContext, opened: OpenDocument, decisions: Sequence[Decision]
+) -> list[str]:
     refusals = []
-    before, had_begun, exposure = _settled_version(work), _has_begun(work), Exposure(db, desk, work)
+    before, had_begun, exposure = _settled_version(opened), _has_begun(opened), Exposure(db, context, opened)
     for sent in decisions:
-        exposure.uncover(work)
+        exposure.uncover(opened)
         try:
-            edit = sent.edit.sparing(exposure.hidden_from(sent, work), work.draft).settled(work.draft)
-            decision = exposure.judged(sent.model_copy(update={"edit": edit}), work)
-            work = _after(work, decision)
+            edit = sent.edit.sparing(exposure.hidden_from(sent, opened), opened.draft).resolved(opened.draft)
+            decision = exposure.judged(sent.model_copy(update={"edit": edit}), opened)
+            opened = _after(opened, decision)
         except AtcError as error:
             refusals.append(str(error))
-            work = work.after(work.decisions)
+            opened = opened.after(opened.decisions)
             continue
-        add_decision(db, desk.seat, desk.person.id, decision)
-        if isinstance(edit, AcceptRest) and not work.draft.finished:
-            refusals.append(f"“{work.stored.imported.name}” is not finished: it has changed meanwhile.")
-    exposure.uncover(work)
+        add_decision(db, context.scope, context.person.id, decision)
+        if isinstance(edit, AcceptRest) and not opened.draft.finished:
+            refusals.append(f"“{opened.stored.imported.name}” is not finished: it has changed meanwhile.")
+    exposure.uncover(opened)
     exposure.save(db)
-    store_progress(db, desk, work)
-    if changed := _settled_version(work) != before:
-        projects.note_pool_grown(db, desk.seat)
+    store_progress(db, context, opened)
+    if changed := _settled_version(opened) != before:
+        projects.note_pool_grown(db, context.scope)
     # Those who have finished it now wait for this annotator too.
-    if desk.in_team and (changed or (_has_begun(work) != had_begun and finishers(db, [work.id]))):
-        settle(db, desk, [work.id])
+    if context.in_team and (changed or (_has_begun(opened) != had_begun and finishers(db, [opened.id]))):
+        settle(db, context, [opened.id])
     return refusals
 
 
-def _after(work: Work, decision: Decision) -> Work:
+def _after(opened: OpenDocument, decision: Decision) -> OpenDocument:
     """Raises AtcError if the decision does not fit, and may then have spoiled `work.draft`."""
-    decisions = [*work.decisions, decision]
+    decisions = [*opened.decisions, decision]
     if not isinstance(decision.edit, Undo):
-        carry_out(decision, work.draft)
-        return work.after(decisions) if work.jury else replace(work, decisions=decisions)
-    after = work.after(decisions)
-    if after.draft.unapplied.keys() - work.draft.unapplied.keys():
+        carry_out(decision, opened.draft)
+        return opened.after(decisions) if opened.jury else replace(opened, decisions=decisions)
+    after = opened.after(decisions)
+    if after.draft.unapplied.keys() - opened.draft.unapplied.keys():
         raise AtcError(f"That {decision.edit.kind} clashes with a later edit, perhaps from another tab.")
     return after
 
 
-def _has_begun(work: Work) -> bool:
-    return any(decision.edit.kind not in MINOR_KINDS for decision in work.decisions)
+def _has_begun(opened: OpenDocument) -> bool:
+    return any(decision.edit.kind not in MINOR_KINDS for decision in opened.decisions)
 
 
-def _settled_version(work: Work) -> object:
+def _settled_version(opened: OpenDocument) -> object:
     """What the pool and the adjudication know of it."""
-    draft = work.draft
-    return (draft.finished, draft.as_decided()) if work.stored.in_pool or draft.finished else None
+    draft = opened.draft
+    return (draft.finished, draft.as_decided()) if opened.stored.in_pool or draft.finished else None
 
 
-def open_document(desk: Desk, document_id: int) -> bool:
+def open_document(context: ProjectContext, document_id: int) -> bool:
     """False if it is gone or not theirs."""
-    desk.require("annotator")
-    with desk.workspace.writing() as db:
-        if its_desk := desk.in_project_of(db, document_id):
-            projects.set_position(db, its_desk.seat, document_id)
-        return bool(its_desk)
+    context.require("annotator")
+    with context.workspace.writing() as db:
+        if its_context := context.in_project_of(db, document_id):
+            projects.set_position(db, its_context.scope, document_id)
+        return bool(its_context)
 
 
-def note_opened(desk: Desk, work: Work) -> None:
+def note_opened(context: ProjectContext, opened: OpenDocument) -> None:
     """Call it before a document goes to the browser."""
-    if not work.offer.opened:
-        with desk.workspace.writing() as db:
-            if projects.project_of(db, work.id):
-                offers.mark_opened(db, desk.seat, work.id)
+    if not opened.proposal.opened:
+        with context.workspace.writing() as db:
+            if projects.project_of(db, opened.id):
+                offers.mark_opened(db, context.scope, opened.id)
 
 
-def open_next(desk: Desk, after: int) -> int | None:
+def open_next(context: ProjectContext, after: int) -> int | None:
     """None when nothing else is unfinished."""
-    with desk.workspace.reading() as db:
-        following = listing.next_unfinished(db, desk.seat, after, 1)
-    return following[0] if following and open_document(desk, following[0]) else None
+    with context.workspace.reading() as db:
+        following = listing.next_unfinished(db, context.scope, after, 1)
+    return following[0] if following and open_document(context, following[0]) else None
 
 
-def find_place(desk: Desk, document_id: int | None = None, ahead: int = 1) -> Place | None:
+def find_position(
+    context: ProjectContext, document_id: int | None = None, ahead: int = 1
+) -> QueuePosition | None:
     """At `document_id`, or else where the annotator last was. None when there is nothing to annotate."""
-    desk.require("annotator")
-    seat = desk.seat
-    with desk.workspace.reading() as db:
-        wanted = filter(None, (document_id, projects.get_position(db, seat)))
-        found = desk.load(db, [next((id_ for id_ in wanted if listing.is_listed(db, seat, id_)), 0)])
-        found = found or desk.load(db, listing.next_unfinished(db, seat, 0, 1))
-        found = found or desk.load(db, [entry.id for entry in listing.entries(db, seat, "work", limit=1)])
+    context.require("annotator")
+    scope = context.scope
+    with context.workspace.reading() as db:
+        wanted = filter(None, (document_id, projects.get_position(db, scope)))
+        found = context.load(db, [next((id_ for id_ in wanted if listing.is_listed(db, scope, id_)), 0)])
+        found = found or context.load(db, listing.next_unfinished(db, scope, 0, 1))
+        found = found or context.load(db, [entry.id for entry in listing.entries(db, scope, "work", limit=1)])
         if not found:
             return None
         current = found[0]
-        following = desk.load(db, listing.next_unfinished(db, seat, current.id, ahead))
-        offset = max(0, listing.count_before(db, seat, current.id) - _NEARBY // 2)
-        nearby = listing.entries(db, seat, "work", offset=offset, limit=_NEARBY)
-        totals = listing.totals(db, seat, "work")
-        return Place(current, following, totals, nearby, offset + 1)
+        following = context.load(db, listing.next_unfinished(db, scope, current.id, ahead))
+        offset = max(0, listing.count_before(db, scope, current.id) - _NEARBY // 2)
+        nearby = listing.entries(db, scope, "work", offset=offset, limit=_NEARBY)
+        totals = listing.totals(db, scope, "work")
+        return QueuePosition(current, following, totals, nearby, offset + 1)

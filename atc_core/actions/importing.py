@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from atc_core.actions import jobs
-from atc_core.actions.desk import Desk
-from atc_core.actions.settling import settle_all
+from atc_core.actions.context import ProjectContext
+from atc_core.actions.team.settling import settle_all
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.scheme import LabelScheme, parse_scheme, scheme_of_labels
-from atc_core.errors import AtcError
 from atc_core.formats.base import Reading
 from atc_core.formats.limits import MB
 from atc_core.formats.split import is_for_training
+from atc_core.support.errors import AtcError
 from atc_core.workspace import documents, projects
 from atc_core.workspace.assignments import remove_assignments
 from atc_core.workspace.decisions import beginners, finishers
@@ -49,47 +49,50 @@ def likely_purpose(texts: Sequence[AnnotatedText]) -> Purpose:
 
 
 def import_documents(
-    desk: Desk, texts: Sequence[AnnotatedText], purpose: Purpose, split: Mapping[str, bool] | None = None
+    context: ProjectContext,
+    texts: Sequence[AnnotatedText],
+    purpose: Purpose,
+    split: Mapping[str, bool] | None = None,
 ) -> ImportReport:
     """All are stored or none. A changed document is added beside the earlier one, whose decisions stay.
 
     `split` sends the documents that it lists for training to the pool, also those that are there already.
     """
-    desk.require("manager")
+    context.require("manager")
     report = ImportReport()
     for_pool = [text for text in texts if split and is_for_training(split, text.name)]
     texts = [text for text in texts if not (split and is_for_training(split, text.name))]
-    with desk.workspace.writing() as db:
+    with context.workspace.writing() as db:
         if split:
-            _follow_split(db, desk, split, "check" if purpose == "pool" else purpose, report)
-        _store(db, desk, texts, None if purpose == "pool" else purpose, report)
+            _follow_split(db, context, split, "check" if purpose == "pool" else purpose, report)
+        _store(db, context, texts, None if purpose == "pool" else purpose, report)
         if for_pool:
-            _store(db, desk, for_pool, None, report)
+            _store(db, context, for_pool, None, report)
     report.refusals = list(dict.fromkeys(report.refusals))
     return report
 
 
-def count_listed(desk: Desk, split: Mapping[str, bool]) -> tuple[int, int]:
+def count_listed(context: ProjectContext, split: Mapping[str, bool]) -> tuple[int, int]:
     """How many of the project's documents it lists for training, and how many for testing."""
-    with desk.workspace.reading() as db:
-        listed = [is_for_training(split, found.name) for found in documents.identities(db, desk.project)]
+    with context.workspace.reading() as db:
+        listed = [is_for_training(split, found.name) for found in documents.identities(db, context.project)]
     return listed.count(True), listed.count(False)
 
 
 def _follow_split(
-    db: Database, desk: Desk, split: Mapping[str, bool], mode: Mode, report: ImportReport
+    db: Database, context: ProjectContext, split: Mapping[str, bool], mode: Mode, report: ImportReport
 ) -> None:
-    project, known = desk.project, documents.identities(db, desk.project)
+    project, known = context.project, documents.identities(db, context.project)
     training = [found.id for found in known if found.mode and is_for_training(split, found.name)]
     test = [found for found in known if found.in_pool and is_for_training(split, found.name) is False]
     begun, finished, pooled, leaving = beginners(db, training), finishers(db, training), [], []
-    for work in desk.load(db, training):
-        if not work.draft.as_decided().as_example():
-            report.refusals.append(_NO_EXAMPLE.format(work.stored.imported.name))
+    for opened in context.load(db, training):
+        if not opened.draft.as_decided().as_example():
+            report.refusals.append(_NO_EXAMPLE.format(opened.stored.imported.name))
             continue
-        pooled.append(work.id)
-        if set(begun[work.id]) <= set(finished[work.id]):
-            leaving.append(work.id)
+        pooled.append(opened.id)
+        if set(begun[opened.id]) <= set(finished[opened.id]):
+            leaving.append(opened.id)
     documents.update_documents(db, project, pooled, in_pool=True)
     documents.update_documents(db, project, leaving, mode=None)
     remove_assignments(db, leaving)
@@ -98,22 +101,26 @@ def _follow_split(
     report.moved_to_pool, report.kept_in_queue = len(leaving), len(pooled) - len(leaving)
     report.moved_to_queue = len(test)
     if pooled or test:
-        projects.note_pool_edited(db, desk.seat)
-        if projects.get_position(db, desk.seat) in leaving:
-            projects.set_position(db, desk.seat, 0)
-        if desk.in_team:
-            settle_all(db, desk)
+        projects.note_pool_edited(db, context.scope)
+        if projects.get_position(db, context.scope) in leaving:
+            projects.set_position(db, context.scope, 0)
+        if context.in_team:
+            settle_all(db, context)
 
 
 def _store(
-    db: Database, desk: Desk, texts: Sequence[AnnotatedText], mode: Mode | None, report: ImportReport
+    db: Database,
+    context: ProjectContext,
+    texts: Sequence[AnnotatedText],
+    mode: Mode | None,
+    report: ImportReport,
 ) -> None:
-    known = {(found.name, found.digest): found for found in documents.identities(db, desk.project)}
+    known = {(found.name, found.digest): found for found in documents.identities(db, context.project)}
     names = {name for name, _ in known}
     new: dict[tuple[str, str], AnnotatedText] = {}
     repurposed = []
     for text in texts:
-        identity = text.name, documents.content_digest(text, desk.scheme)
+        identity = text.name, documents.content_digest(text, context.scheme)
         if mode is None and not text.as_example():
             report.refusals.append(_NO_EXAMPLE.format(text.name))
         elif identity in known or identity in new:
@@ -122,13 +129,15 @@ def _store(
                 repurposed.append(found.id)
         else:
             new[identity] = text
-    added = documents.add_documents(db, desk.project, list(new.values()), mode)
-    documents.update_documents(db, desk.project, repurposed, **{"mode": mode} if mode else {"in_pool": True})
+    added = documents.add_documents(db, context.project, list(new.values()), mode)
+    documents.update_documents(
+        db, context.project, repurposed, **{"mode": mode} if mode else {"in_pool": True}
+    )
     if touched := added + repurposed:
         if mode:
-            projects.set_position(db, desk.seat, touched[0])
+            projects.set_position(db, context.scope, touched[0])
         else:
-            projects.note_pool_edited(db, desk.seat)
+            projects.note_pool_edited(db, context.scope)
     report.added += len(added)
     report.added_to_pool += 0 if mode else len(added)
     report.repurposed += len(repurposed)
@@ -145,14 +154,14 @@ def scheme_for(reading: Reading) -> LabelScheme:
     return scheme_of_labels(label for label, _ in reading.foreign_types.most_common())
 
 
-def delete_documents(desk: Desk, ids: Sequence[int]) -> None:
+def delete_documents(context: ProjectContext, ids: Sequence[int]) -> None:
     """Their decisions and votes go with them."""
-    desk.require("manager")
-    with desk.workspace.writing() as db:
-        pooled = {found.id for found in documents.identities(db, desk.project) if found.in_pool}
+    context.require("manager")
+    with context.workspace.writing() as db:
+        pooled = {found.id for found in documents.identities(db, context.project) if found.in_pool}
         # A finished document is in the pool of whoever finished it.
         if finishers(db, ids) or pooled.intersection(ids):
-            projects.note_pool_edited(db, desk.seat)
-        documents.delete_documents(db, desk.project, ids)
-    gone = [desk.subject("pool", desk.project.id), *(desk.subject("document", id_) for id_ in ids)]
+            projects.note_pool_edited(db, context.scope)
+        documents.delete_documents(db, context.project, ids)
+    gone = [context.subject("pool", context.project.id), *(context.subject("document", id_) for id_ in ids)]
     jobs.end(gone, "documents were deleted")

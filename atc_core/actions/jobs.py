@@ -6,13 +6,13 @@ from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from atc_core.errors import AtcError, Cancelled
+from atc_core.support.errors import AtcError, Cancelled
 
 _REMEMBERED = 200
 
 
 @dataclass(frozen=True)
-class Share:
+class JobProgress:
     """The plainest report of progress."""
 
     done: int

@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from atc_core.actions.desk import Desk
+from atc_core.actions.context import ProjectContext
 from atc_core.actions.samples import sample_examples
 from atc_core.documents.document import Example
 from atc_core.selection.pool import Pool
@@ -39,52 +39,52 @@ class PoolSize:
         return " + ".join(parts) or "empty"
 
 
-_latest: dict[Desk, PoolSnapshot] = {}
+_latest: dict[ProjectContext, PoolSnapshot] = {}
 _building = threading.Lock()
 
 
-def _samples(db: Database, desk: Desk, own: int) -> list[Example]:
-    choice = projects.get_use_samples(db, desk.seat)
-    return sample_examples(desk.scheme) if (own < ENOUGH_OF_ONES_OWN if choice is None else choice) else []
+def _samples(db: Database, context: ProjectContext, own: int) -> list[Example]:
+    choice = projects.get_use_samples(db, context.scope)
+    return sample_examples(context.scheme) if (own < ENOUGH_OF_ONES_OWN if choice is None else choice) else []
 
 
-def pool_size(desk: Desk) -> PoolSize:
-    with desk.workspace.reading() as db:
-        version = projects.pool_version(db, desk.seat)
-    return _size_at(desk, version)
+def pool_size(context: ProjectContext) -> PoolSize:
+    with context.workspace.reading() as db:
+        version = projects.pool_version(db, context.scope)
+    return _size_at(context, version)
 
 
 @lru_cache(maxsize=256)
-def _size_at(desk: Desk, version: PoolVersion) -> PoolSize:
-    with desk.workspace.reading() as db:
-        own = listing.totals(db, desk.seat, "pool").documents
-        return PoolSize(own, len(_samples(db, desk, own)))
+def _size_at(context: ProjectContext, version: PoolVersion) -> PoolSize:
+    with context.workspace.reading() as db:
+        own = listing.totals(db, context.scope, "pool").documents
+        return PoolSize(own, len(_samples(db, context, own)))
 
 
-def use_samples(desk: Desk, choice: bool) -> None:
-    desk.require("manager")
-    with desk.workspace.writing() as db:
-        projects.set_use_samples(db, desk.seat, choice)
+def use_samples(context: ProjectContext, choice: bool) -> None:
+    context.require("manager")
+    with context.workspace.writing() as db:
+        projects.set_use_samples(db, context.scope, choice)
 
 
-def current_pool(desk: Desk) -> PoolSnapshot:
-    with _building, desk.workspace.reading() as db:
-        version = projects.pool_version(db, desk.seat)
-        latest = _latest.get(desk)
+def current_pool(context: ProjectContext) -> PoolSnapshot:
+    with _building, context.workspace.reading() as db:
+        version = projects.pool_version(db, context.scope)
+        latest = _latest.get(context)
         if latest and latest.version == version:
             return latest
         known = latest.own if latest else {}
-        adjudicated = replace(desk, annotator=ADJUDICATED)
-        settled = {entry.id for entry in listing.entries(db, adjudicated.seat, "all") if entry.finished}
-        wanted = [(entry.id, entry.revision) for entry in listing.entries(db, desk.seat, "pool")]
+        adjudicated = replace(context, annotator=ADJUDICATED)
+        settled = {entry.id for entry in listing.entries(db, adjudicated.scope, "all") if entry.finished}
+        wanted = [(entry.id, entry.revision) for entry in listing.entries(db, context.scope, "pool")]
         # The adjudicated version has no one revision: it changes with each annotator's.
         loaded = adjudicated.load(db, [id_ for id_, _ in wanted if id_ in settled])
-        loaded += desk.load(db, [key[0] for key in wanted if key not in known and key[0] not in settled])
-        fresh = {work.id: work.draft.as_decided().as_example() for work in loaded}
+        loaded += context.load(db, [key[0] for key in wanted if key not in known and key[0] not in settled])
+        fresh = {opened.id: opened.draft.as_decided().as_example() for opened in loaded}
         own = {
             (id_, -1 if id_ in settled else revision): fresh[id_] if id_ in fresh else known[id_, revision]
             for id_, revision in wanted
         }
-        examples = [*filter(None, own.values()), *_samples(db, desk, len(own))]
-        _latest[desk] = PoolSnapshot(version, Pool(examples), own)
-        return _latest[desk]
+        examples = [*filter(None, own.values()), *_samples(db, context, len(own))]
+        _latest[context] = PoolSnapshot(version, Pool(examples), own)
+        return _latest[context]

@@ -4,12 +4,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from atc_core.actions import jobs
-from atc_core.actions.desk import ALONE, Desk
+from atc_core.actions.context import ALONE, ProjectContext
 from atc_core.actions.samples import sample_documents
-from atc_core.actions.settling import settle_every_project
-from atc_core.documents.document import one_line
+from atc_core.actions.team.settling import settle_every_project
 from atc_core.documents.scheme import LabelScheme, load_scheme
-from atc_core.errors import AtcError, UnknownProject
+from atc_core.support.errors import AtcError, UnknownProject
+from atc_core.support.wording import one_line
 from atc_core.workspace import projects
 from atc_core.workspace.accounts import Person
 from atc_core.workspace.database import get_fact, open_workspace, set_fact
@@ -21,7 +21,7 @@ from atc_core.workspace.rows import Database
 _UNCOUNTED = "disputes uncounted"
 
 
-def open_desk(folder: Path, project_id: int | None = None, person: Person = ALONE) -> Desk:
+def open_project(folder: Path, project_id: int | None = None, person: Person = ALONE) -> ProjectContext:
     """With no id, in the project last chosen. A new workspace starts with one of practice essays."""
     workspace = open_workspace(folder)
     with workspace.reading() as db:
@@ -36,43 +36,43 @@ def open_desk(folder: Path, project_id: int | None = None, person: Person = ALON
     by_id = {project.id: project for project in known}
     if project_id is not None and project_id not in by_id:
         raise UnknownProject("The project of this tab has been deleted, or is not in this workspace.")
-    return Desk(workspace, by_id.get(project_id or last_chosen, known[0]), person, person.id)
+    return ProjectContext(workspace, by_id.get(project_id or last_chosen, known[0]), person, person.id)
 
 
-def all_projects(desk: Desk) -> list[Project]:
-    desk.require("annotator")
-    with desk.workspace.reading() as db:
+def all_projects(context: ProjectContext) -> list[Project]:
+    context.require("annotator")
+    with context.workspace.reading() as db:
         return projects.list_projects(db)
 
 
-def choose_project(desk: Desk, project_id: int) -> None:
+def choose_project(context: ProjectContext, project_id: int) -> None:
     """A new tab opens in it."""
-    desk.require("annotator", in_project=False)
-    with desk.workspace.writing() as db:
-        set_fact(db, f"project of {desk.person.id}", project_id)
+    context.require("annotator", in_project=False)
+    with context.workspace.writing() as db:
+        set_fact(db, f"project of {context.person.id}", project_id)
 
 
-def create_project(desk: Desk, name: str, scheme: LabelScheme) -> Desk:
-    desk.require("manager")
-    with desk.workspace.writing() as db:
+def create_project(context: ProjectContext, name: str, scheme: LabelScheme) -> ProjectContext:
+    context.require("manager")
+    with context.workspace.writing() as db:
         project = _start(db, _free_name(db, name), scheme)
-    choose_project(desk, project.id)
-    return replace(desk, project=project)
+    choose_project(context, project.id)
+    return replace(context, project=project)
 
 
-def rename_project(desk: Desk, name: str) -> None:
-    desk.require("manager")
-    if one_line(name) != desk.project.name:
-        with desk.workspace.writing() as db:
-            projects.rename_project(db, desk.project.id, _free_name(db, name))
+def rename_project(context: ProjectContext, name: str) -> None:
+    context.require("manager")
+    if one_line(name) != context.project.name:
+        with context.workspace.writing() as db:
+            projects.rename_project(db, context.project.id, _free_name(db, name))
 
 
-def delete_project(desk: Desk) -> None:
+def delete_project(context: ProjectContext) -> None:
     """With its documents and everybody's decisions on them."""
-    desk.require("manager")
-    with desk.workspace.writing() as db:
-        projects.delete_project(db, desk.project.id)
-    jobs.end([desk.subject("project", desk.project.id)], "the project was deleted")
+    context.require("manager")
+    with context.workspace.writing() as db:
+        projects.delete_project(db, context.project.id)
+    jobs.end([context.subject("project", context.project.id)], "the project was deleted")
 
 
 def _start(db: Database, name: str, scheme: LabelScheme) -> Project:

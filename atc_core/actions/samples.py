@@ -8,7 +8,7 @@ from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.document import Example
 from atc_core.documents.scheme import LabelScheme
 from atc_core.formats.reading import read_paths
-from atc_core.paths import ASSETS
+from atc_core.support.paths import ASSETS
 
 
 @cache

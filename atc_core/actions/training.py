@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
 
-from atc_core.actions import jobs, model_shelf
+from atc_core.actions import jobs, model_catalog
 from atc_core.actions.blindness import admit_texts
-from atc_core.actions.desk import Desk
+from atc_core.actions.context import ProjectContext
 from atc_core.actions.jobs import Job
-from atc_core.actions.model_shelf import Choice
+from atc_core.actions.model_catalog import ModelEntry
 from atc_core.actions.pooling import current_pool
-from atc_core.errors import AtcError
 from atc_core.formats.writing import file_name_for
-from atc_core.models.record import TrainingOptions
+from atc_core.models.finetuned.manifest import TrainingOptions
+from atc_core.support.errors import AtcError
 from atc_core.training import with_defaults
 from atc_core.workspace.database import MODELS_FOLDER
 from atc_core.workspace.leases import lease
@@ -38,38 +38,40 @@ class Training:
         return (monotonic() - self.first_step_at) / timed * (self.steps - timed - 1) if timed > 0 else None
 
 
-def find_training(desk: Desk) -> Job | None:
+def find_training(context: ProjectContext) -> Job | None:
     """One at a time in a workspace: a training takes the whole machine."""
-    return jobs.find(("train", desk.workspace))
+    return jobs.find(("train", context.workspace))
 
 
-def start_training(desk: Desk, name: str, options: TrainingOptions) -> Job:
+def start_training(context: ProjectContext, name: str, options: TrainingOptions) -> Job:
     """The model is added to the workspace's models when it is whole."""
-    desk.require("manager")
+    context.require("manager")
     if not name.strip():
         raise AtcError("Give the model a name.")
     file_name = file_name_for(name.strip().replace("/", "_").replace("\\", "_")).lstrip(".")
-    folder = desk.workspace.folder / MODELS_FOLDER / file_name
+    folder = context.workspace.folder / MODELS_FOLDER / file_name
     options = with_defaults(options)
 
     def run(job: Job) -> Training:
-        job.report(training := Training(desk.project.id))
+        job.report(training := Training(context.project.id))
         from atc_core.training.run import train
 
-        with lease(desk.workspace, "train", job.cancel):
+        with lease(context.workspace, "train", job.cancel):
             training.folder = train(
-                current_pool(desk).pool, desk.scheme, options, folder, job.cancel, training.note
+                current_pool(context).pool, context.scheme, options, folder, job.cancel, training.note
             )
-        model_shelf.put(desk, Choice("model", str(training.folder)))
+        model_catalog.put(context, ModelEntry("model", str(training.folder)))
         return training
 
-    return jobs.start(("train", desk.workspace), run, True, [desk.subject("project", desk.project.id)])
+    return jobs.start(
+        ("train", context.workspace), run, True, [context.subject("project", context.project.id)]
+    )
 
 
-def training_set(desk: Desk, options: TrainingOptions) -> bytes:
-    desk.require("manager")
+def training_set(context: ProjectContext, options: TrainingOptions) -> bytes:
+    context.require("manager")
     from atc_core.training.chats import chat_jsonl
 
-    pool = current_pool(desk).pool
-    admit_texts(desk, (example.document.fingerprint for example in pool.examples))
-    return chat_jsonl(pool, desk.scheme, options)
+    pool = current_pool(context).pool
+    admit_texts(context, (example.document.fingerprint for example in pool.examples))
+    return chat_jsonl(pool, context.scheme, options)

@@ -6,8 +6,8 @@ from io import TextIOWrapper
 import typer
 
 from atc_core.cli import commands, evaluation, teams, training
-from atc_core.documents.memory import collect_seldom
-from atc_core.errors import AtcError
+from atc_core.support.errors import AtcError
+from atc_core.support.memory import collect_seldom
 
 app = typer.Typer(
     help="Annotate argument components with a model's votes beside the text.",

@@ -41,12 +41,12 @@ def predict(
 ) -> None:
     """Label documents. The model's labels replace any that they have, and a plain text gets spans too."""
     from atc_core.cli.console import Console
-    from atc_core.cli.running import find_missing_spans, make_ensemble, run_model
+    from atc_core.cli.running import find_missing_spans, make_predictor, run_model
 
     console = Console(scheme)
     write = console.writer(format_name, out, overwrite)
-    ensemble = make_ensemble(console, pool, model_options)
-    documents = find_missing_spans(console.read(inputs), ensemble)
-    predictions = run_model(console, documents, ensemble, price)
+    predictor = make_predictor(console, pool, model_options)
+    documents = find_missing_spans(console.read(inputs), predictor)
+    predictions = run_model(console, documents, predictor, price)
     write([prediction.labelled for prediction in predictions if not prediction.failure])
     console.finish()

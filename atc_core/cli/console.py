@@ -7,14 +7,13 @@ from pathlib import Path
 import typer
 
 from atc_core.documents.annotations import AnnotatedText
-from atc_core.documents.document import one_line
 from atc_core.documents.scheme import load_scheme
-from atc_core.documents.wording import counted, listed
-from atc_core.errors import AtcError
 from atc_core.formats import READERS
 from atc_core.formats.reading import read_paths
 from atc_core.formats.split import describe_split, divide
 from atc_core.formats.writing import format_named, losses, write_to
+from atc_core.support.errors import AtcError
+from atc_core.support.wording import counted, listed, one_line
 
 
 class Console:

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from atc_core.cli import options
-from atc_core.errors import AtcError
+from atc_core.support.errors import AtcError
 
 
 @options.with_model_options
@@ -38,12 +38,12 @@ def evaluate(
     **model_options: object,
 ) -> None:
     """Score a model, or a grid of settings, against the documents' own labels."""
-    from atc_core.actions.predicting import pool_of
     from atc_core.cli import scoring
     from atc_core.cli.console import Console
     from atc_core.cli.running import read_pool, read_settings
     from atc_core.evaluation.experiments import Experiment
     from atc_core.evaluation.tables import summary
+    from atc_core.pipeline.predicting import pool_of
 
     console = Console(scheme)
     settings = scoring.read_grid(read_settings(model_options), grid or [], presets)

@@ -4,22 +4,22 @@ import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from atc_core.actions.estimating import estimate
-from atc_core.actions.predicting import Prediction, pool_of, predict, with_spans
 from atc_core.actions.samples import sample_examples
 from atc_core.cli.console import Console
 from atc_core.cli.progress import progress_bar, track
 from atc_core.clients import hub
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.ballots import Price, Usage
-from atc_core.documents.memory import without_full_collections
 from atc_core.documents.presets import preset_named
 from atc_core.documents.settings import RunSettings
-from atc_core.documents.wording import counted, file_size
 from atc_core.evaluation.grids import varied
 from atc_core.models import kind_of
+from atc_core.pipeline.estimating import estimate
+from atc_core.pipeline.predicting import Prediction, pool_of, predict, with_spans
+from atc_core.pipeline.predictor import Predictor
 from atc_core.selection.pool import Pool
-from atc_core.voting import Ensemble
+from atc_core.support.memory import without_full_collections
+from atc_core.support.wording import counted, file_size
 
 
 def read_settings(options: Mapping[str, object]) -> RunSettings:
@@ -40,13 +40,13 @@ def read_pool(console: Console, paths: Sequence[Path] | None) -> Pool:
     return pool
 
 
-def make_ensemble(
+def make_predictor(
     console: Console, pool_paths: Sequence[Path] | None, options: Mapping[str, object]
-) -> Ensemble:
+) -> Predictor:
     settings = read_settings(options)
-    ensemble = Ensemble(read_pool(console, pool_paths), console.scheme, settings)
+    predictor = Predictor(read_pool(console, pool_paths), console.scheme, settings)
     fetch_model(console, settings)
-    return ensemble
+    return predictor
 
 
 def fetch_model(console: Console, settings: RunSettings) -> None:
@@ -58,9 +58,9 @@ def fetch_model(console: Console, settings: RunSettings) -> None:
             hub.download(settings.model, advance, threading.Event())
 
 
-def find_missing_spans(documents: Sequence[AnnotatedText], ensemble: Ensemble) -> list[AnnotatedText]:
+def find_missing_spans(documents: Sequence[AnnotatedText], predictor: Predictor) -> list[AnnotatedText]:
     return [
-        with_spans(annotated, ensemble) for annotated in track(documents, len(documents), "Finding spans")
+        with_spans(annotated, predictor) for annotated in track(documents, len(documents), "Finding spans")
     ]
 
 
@@ -68,20 +68,20 @@ def find_missing_spans(documents: Sequence[AnnotatedText], ensemble: Ensemble) -
 def run_model(
     console: Console,
     documents: Sequence[AnnotatedText],
-    ensemble: Ensemble,
+    predictor: Predictor,
     prices: tuple[float, float] | None,
 ) -> list[Prediction]:
     price = Price(*prices or ())
-    if ensemble.kind.remote:
-        expected = estimate([annotated.document for annotated in documents], ensemble)
+    if predictor.kind.remote:
+        expected = estimate([annotated.document for annotated in documents], predictor)
         console.notice(f"Expect about {expected.describe(price)}, less any replies in the cache.")
-    if seen := sum(ensemble.has_seen(annotated.document) for annotated in documents):
+    if seen := sum(predictor.has_seen(annotated.document) for annotated in documents):
         console.notice(
             f"The model was trained on {counted(seen, 'document')} of these, and will mostly repeat their "
             "labels."
         )
     predictions = []
-    for prediction in track(predict(documents, ensemble), len(documents), "Labelling"):
+    for prediction in track(predict(documents, predictor), len(documents), "Labelling"):
         predictions.append(prediction)
         if prediction.failure:
             console.fail(prediction.failure)
@@ -89,7 +89,7 @@ def run_model(
             console.notice(f"{prediction.given.name}: some rounds abstained. {' '.join(reasons[:3])}")
     for remark in {prediction.result.remark for prediction in predictions} - {""}:
         console.notice(remark)
-    if ensemble.kind.remote:
+    if predictor.kind.remote:
         used = Usage.of(ballot for prediction in predictions for ballot in prediction.result.ballots)
         console.notice(f"The server reported {used.describe(price)}.")
     return predictions

@@ -12,12 +12,12 @@ from atc_core.cli.progress import progress_bar
 from atc_core.cli.running import fetch_model
 from atc_core.documents.ballots import Price, Usage
 from atc_core.documents.settings import RunSettings
-from atc_core.documents.wording import counted
-from atc_core.errors import AtcError
 from atc_core.evaluation import grids, tables
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.records import Evaluation
 from atc_core.formats.writing import write_files
+from atc_core.support.errors import AtcError
+from atc_core.support.wording import counted
 
 
 def read_run(path: Path) -> Evaluation:

@@ -11,9 +11,9 @@ import typer
 from typer import Argument, Option
 
 from atc_core.cli import options
-from atc_core.documents.wording import counted, numbered
-from atc_core.errors import AtcError
-from atc_core.paths import home
+from atc_core.support.errors import AtcError
+from atc_core.support.paths import home
+from atc_core.support.wording import counted, numbered
 
 if TYPE_CHECKING:
     from atc_core.workspace.database import Workspace
@@ -34,7 +34,7 @@ def _workspace() -> "Workspace":
 
 
 def _password(from_input: bool) -> str:
-    from atc_core.actions.signing_in import new_password
+    from atc_core.actions.team.signing_in import new_password
 
     return sys.stdin.readline().rstrip("\r\n") if from_input else new_password()
 
@@ -46,7 +46,7 @@ def add(
     from_input: FromInput = False,
 ) -> None:
     """Make an account, and print its password."""
-    from atc_core.actions.signing_in import create_account
+    from atc_core.actions.team.signing_in import create_account
 
     password = _password(from_input)
     person = create_account(_workspace(), name, "manager" if manager else "annotator", password)
@@ -58,7 +58,7 @@ def add(
 @account.command()
 def reset(name: str, from_input: FromInput = False) -> None:
     """Give an account a new password, and print it. This also reopens a closed one."""
-    from atc_core.actions.signing_in import reset_password
+    from atc_core.actions.team.signing_in import reset_password
 
     reset_password(_workspace(), name, password := _password(from_input))
     if not from_input:
@@ -68,7 +68,7 @@ def reset(name: str, from_input: FromInput = False) -> None:
 @account.command()
 def close(name: str) -> None:
     """Sign an account out for good. Its work stays."""
-    from atc_core.actions.signing_in import reset_password
+    from atc_core.actions.team.signing_in import reset_password
 
     reset_password(_workspace(), name, None)
 

@@ -30,9 +30,9 @@ def train(
     from atc_core.cli.console import Console
     from atc_core.cli.progress import training_progress
     from atc_core.cli.running import read_pool
-    from atc_core.documents.validation import validated
-    from atc_core.documents.wording import counted
-    from atc_core.models.record import TrainingOptions
+    from atc_core.models.finetuned.manifest import TrainingOptions
+    from atc_core.support.validation import validated
+    from atc_core.support.wording import counted
     from atc_core.training import run, with_defaults
 
     given = {"method": method, "base": base, "epochs": epochs, "learning_rate": learning_rate}
@@ -59,9 +59,9 @@ def training_set(
     """Write a paper's training set as chat JSONL, for a trainer elsewhere."""
     from atc_core.cli.console import Console
     from atc_core.cli.running import read_pool
-    from atc_core.documents.wording import counted
     from atc_core.formats.writing import write_files
-    from atc_core.models.record import TrainingOptions
+    from atc_core.models.finetuned.manifest import TrainingOptions
+    from atc_core.support.wording import counted
     from atc_core.training.chats import chat_jsonl
 
     console = Console(scheme)

@@ -6,7 +6,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from atc_core.paths import home
+from atc_core.support.paths import home
 
 
 class DiskCache:

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from atc_core.errors import AtcError, Cancelled
+from atc_core.support.errors import AtcError, Cancelled
 
 INSTALL_LLAMA_CPP = 'pip install "llama-cpp-python>=0.3.38"'
 NO_LLAMA_CPP = (

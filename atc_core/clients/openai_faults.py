@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from atc_core.errors import AtcError
+from atc_core.support.errors import AtcError
 
 LONGEST_WAIT = 30.0
 

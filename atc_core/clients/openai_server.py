@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ValidationError
 
 from atc_core.clients.openai_faults import Fault, Passing, diagnose
-from atc_core.errors import AtcError, Cancelled
+from atc_core.support.errors import AtcError, Cancelled
 
 if TYPE_CHECKING:
     import openai

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
-from atc_core.documents.wording import counted
+from atc_core.support.wording import counted
 
 
 @dataclass(frozen=True, slots=True)

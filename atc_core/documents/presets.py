@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any
 
 from atc_core.documents.settings import RunSettings
-from atc_core.errors import AtcError
-from atc_core.paths import ASSETS
+from atc_core.support.errors import AtcError
+from atc_core.support.paths import ASSETS
 
 _BOTH_PAPERS = {"prompt": "paper", "info": True, "essay": True, "fts": False, "one_by_one": False}
 

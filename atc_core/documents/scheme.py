@@ -10,10 +10,10 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from atc_core.documents.annotation_conf import parse_annotation_conf
-from atc_core.documents.document import one_line
-from atc_core.documents.validation import validated
-from atc_core.errors import AtcError
-from atc_core.paths import ASSETS
+from atc_core.support.errors import AtcError
+from atc_core.support.paths import ASSETS
+from atc_core.support.validation import validated
+from atc_core.support.wording import one_line
 
 _PALETTE = ("#a3347f", "#0b62a8", "#0a7350", "#a85400", "#5b45b8", "#b3261e", "#00707d", "#6b6400", "#555f6e")
 

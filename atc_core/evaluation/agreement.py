@@ -11,7 +11,7 @@ from statistics import fmean
 from atc_core.documents.annotations import AnnotatedText, Component
 from atc_core.documents.document import Span
 from atc_core.documents.scheme import LabelScheme
-from atc_core.errors import AtcError
+from atc_core.support.errors import AtcError
 
 # One span's labels, by annotator.
 Ratings = dict[str, str]

@@ -9,9 +9,9 @@ from atc_core.documents.ballots import Suggestion
 from atc_core.documents.document import Example
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
-from atc_core.errors import AtcError
+from atc_core.pipeline.predictor import Predictor
 from atc_core.selection.pool import Pool, fold_of
-from atc_core.voting import Ensemble
+from atc_core.support.errors import AtcError
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ def audit(
     """Yields each document's findings, one for each of its components."""
     if len({example.document.fingerprint for example in examples}) < 2:
         raise AtcError("An audit needs at least two labelled documents, and works best with fifty or more.")
-    ensemble = Ensemble(Pool(examples), scheme, RunSettings())
+    predictor = Predictor(Pool(examples), scheme, RunSettings())
     for number in sorted(range(len(examples)), key=lambda number: fold_of(examples[number].document)):
-        result = ensemble.vote(examples[number].document, cancel)
+        result = predictor.vote(examples[number].document, cancel)
         findings = []
         for index, (label, suggestion) in enumerate(
             zip(examples[number].labels, result.suggestions, strict=True)

@@ -15,15 +15,15 @@ from atc_core.documents.ballots import Usage
 from atc_core.documents.document import Document, Example, Range
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import Keys, RunSettings
-from atc_core.documents.wording import counted
-from atc_core.errors import AtcError, Cancelled
 from atc_core.evaluation.records import Evaluation, Outcome, Recipe, ScoredDocument
 from atc_core.models import kind_of
-from atc_core.models.record import read_record
-from atc_core.models.span_finder import find_spans
+from atc_core.models.finetuned.manifest import read_manifest
+from atc_core.models.spans.finder import find_spans
+from atc_core.pipeline.predictor import Predictor, Result
 from atc_core.prompting.prompts import template_folder
 from atc_core.selection.pool import Pool, fold_of
-from atc_core.voting import Ensemble, Result
+from atc_core.support.errors import AtcError, Cancelled
+from atc_core.support.wording import counted
 
 # So many documents with no vote at the start mean that the model is not working at all.
 _PATIENCE = 3
@@ -51,9 +51,9 @@ class Experiment:
     def _all_examples(self) -> Pool:
         return Pool([*self.pool.examples, *self.gold]) if self.cross_validated else self.pool
 
-    def ensemble(self, settings: RunSettings, document: Document | None = None) -> Ensemble:
+    def predictor(self, settings: RunSettings, document: Document | None = None) -> Predictor:
         pool = self._all_examples
-        return Ensemble(
+        return Predictor(
             pool.training_set_for(document) if document and self.cross_validated else pool,
             self.scheme,
             settings,
@@ -68,10 +68,10 @@ class Experiment:
                 "There is nothing to score: no document has labels that are all imported or chosen blind. "
                 "Add labelled documents, or annotate some with Blind ticked."
             )
-        ensemble = self.ensemble(settings)
-        if ensemble.kind.by_hand:
+        predictor = self.predictor(settings)
+        if predictor.kind.by_hand:
             raise AtcError("A model that needs its replies pasted cannot be evaluated. Choose another.")
-        if seen := [example.name for example in self.gold if ensemble.has_seen(example.document)]:
+        if seen := [example.name for example in self.gold if predictor.has_seen(example.document)]:
             raise AtcError(
                 f"The model was trained on {counted(len(seen), 'document')} of this set, such as {seen[0]}, "
                 "so its score would mean nothing. Score it on documents that it has not seen."
@@ -101,18 +101,18 @@ class Experiment:
         for index, example in sorted(enumerate(self.gold), key=lambda pair: fold_of(pair[1].document)):
             if cancel.is_set():
                 raise Cancelled
-            ensemble, document = self.ensemble(settings, example.document), example.document
+            predictor, document = self.predictor(settings, example.document), example.document
             if self.find_spans:
                 document = replace(
-                    document, spans=find_spans(document.text, ensemble.pool, self.scheme, cancel)
+                    document, spans=find_spans(document.text, predictor.pool, self.scheme, cancel)
                 )
-            result = ensemble.vote(document, cancel)
+            result = predictor.vote(document, cancel)
             scored[index] = scored_document(example, result)
             usage += Usage.of(result.ballots)
             reasons |= dict.fromkeys(result.reasons)
-            unanswered += ensemble.kind.reads == "prompt" and result.lacks_replies
+            unanswered += predictor.kind.reads == "prompt" and result.lacks_replies
             answered = answered or bool(result.by_span)
-            if ensemble.kind.reads == "prompt" and reasons and not answered and len(scored) == _PATIENCE:
+            if predictor.kind.reads == "prompt" and reasons and not answered and len(scored) == _PATIENCE:
                 raise AtcError(
                     f"Stopped, since {_PATIENCE} documents in a row got no votes. {next(iter(reasons))}"
                 )
@@ -156,6 +156,6 @@ def scored_document(example: Example, result: Result) -> ScoredDocument:
 def _sources(settings: RunSettings) -> dict[str, str]:
     kind = kind_of(settings.model)
     if kind.trained:
-        return read_record(Path(settings.model).expanduser()).checksums
+        return read_manifest(Path(settings.model).expanduser()).checksums
     templates = sorted(template_folder().glob("*.j2")) if kind.reads == "prompt" else []
     return {path.name: path.read_text("utf-8-sig", errors="replace") for path in templates}

@@ -7,11 +7,11 @@ from typing import Protocol
 
 from atc_core.documents.presets import presets
 from atc_core.documents.settings import RunSettings
-from atc_core.documents.validation import validated
-from atc_core.errors import AtcError
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.records import Evaluation
 from atc_core.models import kind_of
+from atc_core.support.errors import AtcError
+from atc_core.support.validation import validated
 
 MAX_RUNS = 200
 

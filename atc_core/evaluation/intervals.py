@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.wording import counted
-from atc_core.errors import AtcError
 from atc_core.evaluation.records import Evaluation, ScoredDocument
 from atc_core.evaluation.scores import folded, scored_labels, span_counts
+from atc_core.support.errors import AtcError
+from atc_core.support.wording import counted
 
 RESAMPLES = 2000
 

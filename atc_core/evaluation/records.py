@@ -8,7 +8,7 @@ from atc_core.documents.ballots import Usage
 from atc_core.documents.document import digest
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
-from atc_core.documents.wording import counted
+from atc_core.support.wording import counted
 
 
 class _Frozen(BaseModel):

@@ -9,7 +9,6 @@ from dataclasses import asdict
 from functools import cache
 from typing import Any
 
-from atc_core.documents.document import one_line
 from atc_core.documents.presets import presets
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
@@ -19,7 +18,8 @@ from atc_core.evaluation.records import Evaluation
 from atc_core.evaluation.scores import score, score_spans
 from atc_core.formats.component_table import as_text
 from atc_core.models import kind_of
-from atc_core.paths import ASSETS
+from atc_core.support.paths import ASSETS
+from atc_core.support.wording import one_line
 
 Row = dict[str, Any]
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from atc_core.documents.annotations import AnnotatedText, ForeignLine
 from atc_core.documents.scheme import LabelScheme
-from atc_core.errors import AtcError
 from atc_core.formats import limits
 from atc_core.formats.files import InputFile
+from atc_core.support.errors import AtcError
 
 
 class NoDocuments(AtcError):

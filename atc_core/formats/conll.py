@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from atc_core.documents.annotations import AnnotatedText, Component
-from atc_core.documents.layout import find_blocks, find_sentences
 from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.text.layout import find_blocks, find_sentences
 from atc_core.formats.base import Documents, Format
 from atc_core.formats.brat.reading import UNLABELLED
 
@@ -28,7 +28,7 @@ def _owners(document: AnnotatedText) -> tuple[list[Component | None], list[Compo
 
 def _lines(document: AnnotatedText, scheme: LabelScheme) -> Iterator[str]:
     # Importing `regex` would slow down every command.
-    from atc_core.documents.words import find_words
+    from atc_core.documents.text.words import find_words
 
     text, (owners, _) = document.text, _owners(document)
     title, paragraphs = find_blocks(text, scheme.first_line_is_title)

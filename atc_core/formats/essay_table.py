@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from statistics import fmean
 
-from atc_core.errors import AtcError
 from atc_core.formats import limits
 from atc_core.formats.base import Format, NoDocuments, Reading
 from atc_core.formats.files import InputFile
 from atc_core.formats.records import tell_unread
 from atc_core.formats.tagged import add_text
+from atc_core.support.errors import AtcError
 
 # Its number as a spreadsheet shows it, and its cells up to the last that is filled.
 Row = tuple[int, list[str]]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from io import BytesIO
 from itertools import islice
 
-from atc_core.errors import AtcError
 from atc_core.formats import limits
 from atc_core.formats.base import Format, NoDocuments, Reading
 from atc_core.formats.essay_table import Row, add_rows, filled_rows
 from atc_core.formats.files import InputFile
 from atc_core.formats.office import damaged, office_parts
+from atc_core.support.errors import AtcError
 
 _EXCELS_LAST_ROW = 2**20
 _COLUMNS = 256

@@ -10,8 +10,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
-from atc_core.errors import AtcError
 from atc_core.formats import limits
+from atc_core.support.errors import AtcError
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from html import escape
 from itertools import pairwise
 
 from atc_core.documents.document import Document
-from atc_core.documents.layout import display_blocks
 from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.text.layout import display_blocks
 
 
 def highlight(document: Document, labels: Sequence[str | None], scheme: LabelScheme) -> str:

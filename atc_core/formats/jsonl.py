@@ -18,14 +18,14 @@ from atc_core.documents.annotations import (
 )
 from atc_core.documents.ballots import Suggestion
 from atc_core.documents.scheme import LabelScheme
-from atc_core.errors import AtcError
 from atc_core.formats import limits
 from atc_core.formats.base import Documents, Format, Reading
 from atc_core.formats.brat.reading import add_brat
 from atc_core.formats.brat.writing import write_standoff
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
-from atc_core.formats.records import Many, Record, read_records
+from atc_core.formats.records import Many, Record, read_manifests
+from atc_core.support.errors import AtcError
 
 _LINK_FIELDS = {"attributes": Attribute, "relations": Relation, "notes": Note}
 _ANNOTATION_FIELDS = ("components", *_LINK_FIELDS, "other_lines")
@@ -116,7 +116,7 @@ def add_record(reading: Reading, where: str, fallback_name: str, fields: Any) ->
 
 
 def read(file: InputFile, reading: Reading) -> None:
-    read_records(file, reading, add_record)
+    read_manifests(file, reading, add_record)
 
 
 def write(documents: Documents, scheme: LabelScheme) -> bytes:

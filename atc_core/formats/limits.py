@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from atc_core.documents.document import Range
-from atc_core.errors import AtcError
+from atc_core.support.errors import AtcError
 
 MB = 2**20
 

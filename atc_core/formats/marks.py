@@ -21,13 +21,13 @@ from atc_core.documents.annotations import (
 from atc_core.documents.ballots import Suggestion
 from atc_core.documents.document import Range, Span
 from atc_core.documents.scheme import LabelScheme
-from atc_core.errors import AtcError
 from atc_core.formats import limits
 from atc_core.formats.base import Reading
 from atc_core.formats.brat.counting import find_counting
 from atc_core.formats.brat.lines import Line, shorten
 from atc_core.formats.brat.reading import UNLABELLED, parse_standoff
 from atc_core.formats.brat.writing import write_standoff
+from atc_core.support.errors import AtcError
 
 _ID_STARTS = {Attribute: "AM", Relation: "R", Note: "#"}
 

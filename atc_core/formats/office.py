@@ -1,8 +1,8 @@
 """The zip of XML parts that a Word or Excel file is."""
 
-from atc_core.errors import AtcError
 from atc_core.formats import limits
 from atc_core.formats.files import InputFile, open_zip, zip_entries
+from atc_core.support.errors import AtcError
 
 
 def office_parts(file: InputFile, kind: str) -> dict[str, bytes]:

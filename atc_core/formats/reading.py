@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from atc_core.documents.memory import without_full_collections
 from atc_core.documents.scheme import LabelScheme
-from atc_core.errors import AtcError
 from atc_core.formats import READERS, limits
 from atc_core.formats.base import NoDocuments, Overfull, Reading
 from atc_core.formats.files import InputFile, Unpacker, files_at
 from atc_core.formats.split import is_split, read_split
+from atc_core.support.errors import AtcError
+from atc_core.support.memory import without_full_collections
 
 _SIDE_FILE = re.compile(
     r"(read[ _-]?me(?![a-z]).*|licen[cs]e|copying|copyright|change(log|s)|citation|authors|contributors"

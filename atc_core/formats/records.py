@@ -7,12 +7,12 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import from_json, to_json
 
-from atc_core.documents.validation import describe_invalid
-from atc_core.errors import AtcError
 from atc_core.formats import limits
 from atc_core.formats.base import NoDocuments, Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.files import InputFile
+from atc_core.support.errors import AtcError
+from atc_core.support.validation import describe_invalid
 
 Item = TypeVar("Item")
 # One error is enough, and millions would fill the memory.
@@ -49,7 +49,7 @@ def _parse(source: str, where: str) -> Any:
         raise AtcError(f"{where} is not valid JSON: {error}.") from error
 
 
-def read_records(
+def read_manifests(
     file: InputFile, reading: Reading, add: Callable[[Reading, str, str, Any], set[str]]
 ) -> None:
     """One a line or all in a list, whatever the suffix says: pandas and `datasets` write either.

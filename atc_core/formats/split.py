@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from atc_core.documents.annotations import AnnotatedText
-from atc_core.documents.wording import counted
-from atc_core.errors import AtcError
 from atc_core.formats.base import Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.essay_table import csv_rows, heading_key
 from atc_core.formats.files import InputFile
+from atc_core.support.errors import AtcError
+from atc_core.support.wording import counted
 
 _SETS = ("train", "test")
 

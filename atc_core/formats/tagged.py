@@ -4,13 +4,13 @@ import re
 from dataclasses import replace
 
 from atc_core.documents.scheme import LabelScheme, spelling_key
-from atc_core.documents.tagging import insert_tags
-from atc_core.errors import AtcError
+from atc_core.documents.text.tagging import insert_tags
 from atc_core.formats import limits
 from atc_core.formats.base import Documents, Format, Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
+from atc_core.support.errors import AtcError
 
 _NAME = r"[ \xa0]?/?[ \xa0]?(?i:AC)[ \xa0]?[0-9]"
 # Whatever starts like a tag must be one: a mistyped tag left in the text would be a lost component.

@@ -4,10 +4,10 @@ from html import escape
 
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.wording import counted
 from atc_core.formats.base import Documents, Format
 from atc_core.formats.highlights import highlight
-from atc_core.paths import ASSETS
+from atc_core.support.paths import ASSETS
+from atc_core.support.wording import counted
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">

@@ -12,11 +12,11 @@ from pathlib import Path
 
 from atc_core.documents.annotations import AnnotatedText, Attribute, ForeignLine, Note, Relation
 from atc_core.documents.scheme import LabelScheme, spelling_key
-from atc_core.documents.wording import counted, numbered
-from atc_core.errors import AtcError
 from atc_core.formats import EXPORTS
 from atc_core.formats.base import Format
 from atc_core.formats.files import safe_path
+from atc_core.support.errors import AtcError
+from atc_core.support.wording import counted, numbered
 
 _FORBIDDEN_IN_NAMES = re.compile(r'[<>:"|?*\x00-\x1f]')
 # Windows keeps these names for devices, and a reader takes the others for hidden or temporary files.

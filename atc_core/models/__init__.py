@@ -7,8 +7,8 @@ from typing import Literal
 
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
-from atc_core.errors import AtcError
 from atc_core.models.base import Model
+from atc_core.support.errors import AtcError
 
 
 @dataclass(frozen=True)
@@ -42,17 +42,19 @@ _READ_BY = {
 
 
 MODELS = {
-    "builtin": ModelKind("builtin", "Built-in committee", "builtin:Committee", "pool"),
-    "few-shot": ModelKind("few-shot", "Few-shot learner", "few_shot:FewShot", "demonstrations"),
+    "builtin": ModelKind("builtin", "Built-in committee", "committee.model:Committee", "pool"),
+    "few-shot": ModelKind("few-shot", "Few-shot learner", "few_shot.model:FewShot", "demonstrations"),
     "openai": ModelKind(
-        "openai:ID", "Server", "openai_chat:OpenAIChat", "prompt", remote=True, deterministic=False
+        "openai:ID", "Server", "llm.openai_chat:OpenAIChat", "prompt", remote=True, deterministic=False
     ),
-    "gguf": ModelKind("gguf:PATH", "GGUF", "gguf:Gguf", "prompt"),
-    "hf": ModelKind("hf:ID", "Hugging Face", "hf:HuggingFace", "prompt"),
-    "paste": ModelKind("paste", "Copy and paste", "paste:Paste", "prompt", deterministic=False, by_hand=True),
+    "gguf": ModelKind("gguf:PATH", "GGUF", "llm.gguf:Gguf", "prompt"),
+    "hf": ModelKind("hf:ID", "Hugging Face", "llm.hf:HuggingFace", "prompt"),
+    "paste": ModelKind(
+        "paste", "Copy and paste", "llm.paste:Paste", "prompt", deterministic=False, by_hand=True
+    ),
 }
 # It goes by its folder alone, so it has no name in the table.
-TRAINED = ModelKind("DIR", "Trained model", "trained:Trained", "pool", trained=True)
+TRAINED = ModelKind("DIR", "Trained model", "finetuned.model:Trained", "pool", trained=True)
 
 
 def kind_of(model: str) -> ModelKind:

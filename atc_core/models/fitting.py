@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from atc_core.clients.cache import DiskCache
-from atc_core.errors import AtcError
-from atc_core.models.background import serve_only
+from atc_core.support.errors import AtcError
+from atc_core.support.processes import serve_only
 
 # At the default n, a pool and its five folds need 30 members of 2 MB each, and a class of thirty needs 150.
 KEPT_IN_MEMORY = 48

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 
-from atc_core.errors import Cancelled
+from atc_core.support.errors import Cancelled
 
 _CANCEL_CHECK_SECONDS = 0.05
 

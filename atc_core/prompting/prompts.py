@@ -11,13 +11,14 @@ from typing import Any
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
-from atc_core.documents.document import Document, Example, digest, one_line
-from atc_core.documents.layout import lay_out
+from atc_core.documents.document import Document, Example, digest
 from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.settings import RunSettings
-from atc_core.documents.tagging import insert_tags
-from atc_core.errors import AtcError
-from atc_core.paths import ASSETS, home
+from atc_core.documents.text.layout import lay_out
+from atc_core.documents.text.tagging import insert_tags
+from atc_core.support.errors import AtcError
+from atc_core.support.paths import ASSETS, home
+from atc_core.support.wording import one_line
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from atc_core.documents.ballots import Vote
-from atc_core.documents.document import one_line
 from atc_core.documents.scheme import LabelScheme
-from atc_core.errors import AtcError
 from atc_core.prompting.prompts import component_name
+from atc_core.support.errors import AtcError
+from atc_core.support.wording import one_line
 
 # A component's name and what the reply calls it.
 Pair = tuple[str, str]

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from atc_core.clients import hub
 from atc_core.clients.cache import DiskCache
 from atc_core.clients.openai_server import address_of, embed_texts
-from atc_core.documents.document import digest, one_line
+from atc_core.documents.document import digest
 from atc_core.documents.settings import Keys, RunSettings
-from atc_core.errors import AtcError
+from atc_core.support.errors import AtcError
+from atc_core.support.wording import one_line
 
 Vectors = NDArray[np.float32]
 

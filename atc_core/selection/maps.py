@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from atc_core.documents.words import stems
+from atc_core.documents.text.words import stems
 from atc_core.selection.embeddings import Embedder, Vectors, embed_collection
 
 # More would take long to project, and be a blur.

@@ -7,9 +7,9 @@ from itertools import combinations
 
 from atc_core.documents.document import Document, Example
 from atc_core.documents.settings import RunSettings
-from atc_core.errors import AtcError
 from atc_core.selection.pool import Pool
 from atc_core.selection.selectors import SELECTORS, Query, Selector
+from atc_core.support.errors import AtcError
 
 
 @dataclass(frozen=True, slots=True)

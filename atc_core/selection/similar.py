@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from atc_core.documents.document import Document, Example, Span
-from atc_core.documents.words import stems
+from atc_core.documents.text.words import stems
 from atc_core.selection.pool import Pool
 
 # Below this cosine two components share little but function words.

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from atc_core.errors import AtcError
-from atc_core.models.record import TrainingOptions
+from atc_core.models.finetuned.manifest import TrainingOptions
+from atc_core.support.errors import AtcError
 
 
 @dataclass(frozen=True)
-class Method:
+class MethodEntry:
     title: str
     about: str
     implementation: str
@@ -18,7 +18,7 @@ class Method:
 
 
 METHODS = {
-    "best": Method(
+    "best": MethodEntry(
         "Best",
         "An encoder that reads whole paragraphs, combined with the built-in model.",
         "best:Best",
@@ -26,7 +26,7 @@ METHODS = {
         epochs=2,
         learning_rate=1e-4,
     ),
-    "featxt": Method(
+    "featxt": MethodEntry(
         "Features as text",
         "An encoder that reads one component, with its title, sentence and place as text.",
         "featxt:FeaTxt",
@@ -35,7 +35,7 @@ METHODS = {
         learning_rate=1e-4,
         optional_features=True,
     ),
-    "lora": Method(
+    "lora": MethodEntry(
         "LoRA",
         "A chat model that learns to give all of a document's labels at once.",
         "lora:Lora",
@@ -46,7 +46,7 @@ METHODS = {
 }
 
 
-def method_named(name: str) -> Method:
+def method_named(name: str) -> MethodEntry:
     if name not in METHODS:
         raise AtcError(f"There is no method “{name}”. Use {', '.join(METHODS)}.")
     return METHODS[name]

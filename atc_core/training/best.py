@@ -8,13 +8,13 @@ from typing import Any
 import torch
 from transformers import AutoConfig
 
-from atc_core.errors import AtcError
-from atc_core.models.combined import committee
+from atc_core.models.finetuned.combined import committee
+from atc_core.models.finetuned.passage_network import PassageNetwork, open_encoder
+from atc_core.models.finetuned.passages import Passage
+from atc_core.models.finetuned.pretrained import open_tokenizer
 from atc_core.models.hardware import device
-from atc_core.models.passage_network import PassageNetwork, open_encoder
-from atc_core.models.passages import Passage
-from atc_core.models.pretrained import open_tokenizer
-from atc_core.training.lesson import Learner, Lesson
+from atc_core.support.errors import AtcError
+from atc_core.training.base import TrainingInput, TrainingMethod
 
 # Those whose layers can be run one by one.
 _ARCHITECTURES = ("bert", "roberta", "xlm-roberta", "camembert")
@@ -31,13 +31,13 @@ class _Batch:
     frozen_states: Any = None
 
 
-class Best(Learner[_Batch]):
-    def __init__(self, lesson: Lesson) -> None:
-        super().__init__(lesson)
-        self._network = PassageNetwork(_encoder(lesson), open_tokenizer(lesson.base), lesson.scheme)
+class Best(TrainingMethod[_Batch]):
+    def __init__(self, inputs: TrainingInput) -> None:
+        super().__init__(inputs)
+        self._network = PassageNetwork(_encoder(inputs), open_tokenizer(inputs.base), inputs.scheme)
         self._batches = [
-            _Batch(passage, [lesson.scheme.names.index(example.labels[c.index]) for c in passage.components])
-            for example in lesson.pool.examples
+            _Batch(passage, [inputs.scheme.names.index(example.labels[c.index]) for c in passage.components])
+            for example in inputs.pool.examples
             for passage in self._network.passages(example.document)
         ]
         self._cached_bytes = 0
@@ -57,7 +57,7 @@ class Best(Learner[_Batch]):
 
     def save(self, folder: Path) -> None:
         self._network.save(folder)
-        for member, file in committee(folder, self.lesson.scheme, self.lesson.pool, self.lesson.options.seed):
+        for member, file in committee(folder, self.inputs.scheme, self.inputs.pool, self.inputs.options.seed):
             file.write_bytes(member.job()())
 
     def _frozen_states(self, batch: _Batch) -> Any:
@@ -70,14 +70,14 @@ class Best(Learner[_Batch]):
         return states
 
 
-def _encoder(lesson: Lesson) -> Any:
-    config = AutoConfig.from_pretrained(lesson.base, local_files_only=True, trust_remote_code=False)
+def _encoder(inputs: TrainingInput) -> Any:
+    config = AutoConfig.from_pretrained(inputs.base, local_files_only=True, trust_remote_code=False)
     if config.model_type not in _ARCHITECTURES:
         raise AtcError(
             f"The method best needs an encoder of one of the types {', '.join(_ARCHITECTURES)}, and "
-            f"{lesson.options.base} is of the type {config.model_type}. Choose another model or method."
+            f"{inputs.options.base} is of the type {config.model_type}. Choose another model or method."
         )
     config.num_hidden_layers = round(config.num_hidden_layers * _SHARE_OF_LAYERS)
     # Drawing so many random numbers is slow on a CPU.
     config.attention_probs_dropout_prob = 0.0
-    return open_encoder(lesson.base, config=config)
+    return open_encoder(inputs.base, config=config)

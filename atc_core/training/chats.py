@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from atc_core.documents.document import Example
 from atc_core.documents.scheme import LabelScheme
-from atc_core.errors import AtcError
-from atc_core.models.feature_text import component_texts
-from atc_core.models.record import TrainingOptions
-from atc_core.models.trained import LORA_PROMPT
+from atc_core.models.finetuned.feature_text import component_texts
+from atc_core.models.finetuned.manifest import TrainingOptions
+from atc_core.models.finetuned.model import LORA_PROMPT
 from atc_core.prompting.prompts import build_prompts, component_name
 from atc_core.selection.pool import Pool
+from atc_core.support.errors import AtcError
 from atc_core.training import with_defaults
 
 # A question and its answer.

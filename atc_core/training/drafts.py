@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from atc_core.errors import AtcError
-from atc_core.models.record import RECORD_FILE
+from atc_core.models.finetuned.manifest import MANIFEST_FILE
+from atc_core.support.errors import AtcError
 
 
 def _is_free(out: Path) -> bool:
@@ -38,6 +38,6 @@ def publish(draft: Path, out: Path) -> Path:
     if not out.exists():
         return draft.rename(out)
     # The folder itself stays, as it may be a mount point or a shell's own. Its record makes it a model.
-    for file in sorted(draft.iterdir(), key=lambda file: file.name == RECORD_FILE):
+    for file in sorted(draft.iterdir(), key=lambda file: file.name == MANIFEST_FILE):
         file.rename(out / file.name)
     return out

@@ -6,21 +6,21 @@ from typing import Any
 
 import torch
 
-from atc_core.models.component_network import BATCH, ComponentNetwork
+from atc_core.models.finetuned.component_network import BATCH, ComponentNetwork
 from atc_core.models.hardware import device
-from atc_core.training.lesson import Learner, Lesson
+from atc_core.training.base import TrainingInput, TrainingMethod
 
 # Texts and their labels' numbers.
 _Batch = list[tuple[str, int]]
 
 
-class FeaTxt(Learner[_Batch]):
-    def __init__(self, lesson: Lesson) -> None:
-        super().__init__(lesson)
-        self._network = ComponentNetwork(lesson.base, lesson.scheme, lesson.options.features)
+class FeaTxt(TrainingMethod[_Batch]):
+    def __init__(self, inputs: TrainingInput) -> None:
+        super().__init__(inputs)
+        self._network = ComponentNetwork(inputs.base, inputs.scheme, inputs.options.features)
         self._examples = [
-            (text, lesson.scheme.names.index(label))
-            for example in lesson.pool.examples
+            (text, inputs.scheme.names.index(label))
+            for example in inputs.pool.examples
             for text, label in zip(self._network.texts(example.document), example.labels, strict=True)
         ]
 

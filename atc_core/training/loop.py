@@ -13,31 +13,31 @@ from loky import cpu_count
 from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
-from atc_core.errors import AtcError
+from atc_core.support.errors import AtcError
 from atc_core.training import method_named
-from atc_core.training.lesson import Learner, Lesson
+from atc_core.training.base import TrainingInput, TrainingMethod
 
 _WARM_UP = 0.1
 
 
-def learn(lesson: Lesson, folder: Path, on_progress: Callable[[int, int, float], None]) -> None:
-    options = lesson.options
+def learn(inputs: TrainingInput, folder: Path, on_progress: Callable[[int, int, float], None]) -> None:
+    options = inputs.options
     # Even a hidden progress bar makes a semaphore, which Python would report as leaked.
     tqdm.set_lock(threading.RLock())
     torch.set_num_threads(cpu_count(only_physical_cores=True))
     torch.manual_seed(options.seed)
     chance = random.Random(options.seed)
-    learner: Learner[Any] = resolve_name(f"{__package__}.{method_named(options.method).implementation}")(
-        lesson
-    )
-    epochs = [learner.epoch(chance) for _ in range(options.epochs or 1)]
+    method: TrainingMethod[Any] = resolve_name(
+        f"{__package__}.{method_named(options.method).implementation}"
+    )(inputs)
+    epochs = [method.epoch(chance) for _ in range(options.epochs or 1)]
     batches = [batch for epoch in epochs for batch in chance.sample(epoch, len(epoch))]
 
-    optimizer = torch.optim.AdamW(learner.start_training(), lr=options.learning_rate, fused=True)
+    optimizer = torch.optim.AdamW(method.start_training(), lr=options.learning_rate, fused=True)
     weights = [weight for group in optimizer.param_groups for weight in group["params"]]
     schedule = get_linear_schedule_with_warmup(optimizer, int(_WARM_UP * len(batches)), len(batches))
     for step, batch in enumerate(batches, 1):
-        loss = learner.loss(batch)
+        loss = method.loss(batch)
         loss.backward()
         if not math.isfinite(torch.nn.utils.clip_grad_norm_(weights, 1.0)):
             raise AtcError(f"The training went astray at step {step}. Try a lower learning rate.")
@@ -45,4 +45,4 @@ def learn(lesson: Lesson, folder: Path, on_progress: Callable[[int, int, float],
         schedule.step()
         optimizer.zero_grad()
         on_progress(step, len(batches), loss.item())
-    learner.save(folder)
+    method.save(folder)

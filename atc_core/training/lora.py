@@ -7,12 +7,12 @@ from typing import Any
 import torch
 from peft import LoraConfig, get_peft_model
 
-from atc_core.errors import AtcError
-from atc_core.models.decoder import Decoder, Tokens
 from atc_core.models.hardware import mixed_precision
-from atc_core.models.hf import Transformers
+from atc_core.models.llm.decoder import Decoder, Tokens
+from atc_core.models.llm.hf import Transformers
+from atc_core.support.errors import AtcError
+from atc_core.training.base import TrainingInput, TrainingMethod
 from atc_core.training.chats import document_chat
-from atc_core.training.lesson import Learner, Lesson
 
 _RANK = 16
 # Above this many tokens, activations are computed again rather than kept.
@@ -22,17 +22,17 @@ _LONG_CHAT = 2048
 _Batch = tuple[Tokens, Tokens]
 
 
-class Lora(Learner[_Batch], Transformers):
+class Lora(TrainingMethod[_Batch], Transformers):
     """It extends the decoder's own engine, so that it learns from the very tokens that it will be fed."""
 
-    def __init__(self, lesson: Lesson) -> None:
-        Learner.__init__(self, lesson)
+    def __init__(self, inputs: TrainingInput) -> None:
+        TrainingMethod.__init__(self, inputs)
         with torch.enable_grad():  # The engine switches gradients off; leaving this block undoes that.
-            Transformers.__init__(self, lesson.base)
+            Transformers.__init__(self, inputs.base)
         decoder = Decoder(self)
         self._batches = []
-        for example in lesson.pool.examples:
-            question, answer = document_chat(example, lesson.scheme)
+        for example in inputs.pool.examples:
+            question, answer = document_chat(example, inputs.scheme)
             self._batches.append(batch := (decoder.chat_tokens(question), decoder.reply_tokens(answer)))
             if sum(map(len, batch)) > self.longest_context:
                 raise AtcError(

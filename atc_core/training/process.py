@@ -9,26 +9,26 @@ from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from atc_core.errors import AtcError, Cancelled
-from atc_core.models.background import library_said, work_in_silence
-from atc_core.training.lesson import Lesson
+from atc_core.support.errors import AtcError, Cancelled
+from atc_core.support.processes import library_said, work_in_silence
+from atc_core.training.base import TrainingInput
 
 _CANCEL_CHECK_SECONDS = 0.05
 
 # The steps done, the steps in all, and the last step's loss.
 OnProgress = Callable[[int, int, float], None]
-Work = Callable[[Lesson, Path, OnProgress], None]
+Training = Callable[[TrainingInput, Path, OnProgress], None]
 
 
 def run_apart(
-    work: Work, lesson: Lesson, draft: Path, cancel: threading.Event, on_progress: OnProgress
+    work: Training, inputs: TrainingInput, draft: Path, cancel: threading.Event, on_progress: OnProgress
 ) -> None:
     """However this ends, the process has ended too."""
     # Unlike multiprocessing, loky does not run the main script again.
     from loky.backend.process import LokyProcess
 
     line, theirs = Pipe()
-    process = LokyProcess(target=_serve, args=(theirs, work, lesson, draft), daemon=True)
+    process = LokyProcess(target=_serve, args=(theirs, work, inputs, draft), daemon=True)
     process.start()
     theirs.close()
     try:
@@ -56,7 +56,7 @@ def _next_news(line: Connection, cancel: threading.Event) -> tuple[int, int, flo
     raise Cancelled
 
 
-def _serve(line: Connection, work: Work, lesson: Lesson, draft: Path) -> None:
+def _serve(line: Connection, work: Training, inputs: TrainingInput, draft: Path) -> None:
     work_in_silence()
 
     def end_with_parent() -> None:
@@ -73,17 +73,17 @@ def _serve(line: Connection, work: Work, lesson: Lesson, draft: Path) -> None:
     watcher = threading.Thread(target=end_with_parent)
     watcher.start()
     try:
-        work(lesson, draft, lambda *progress: tell(progress))
+        work(inputs, draft, lambda *progress: tell(progress))
         tell(None)
     except AtcError as error:
         tell(error)
     except Exception as error:  # Whatever a library raises over a model that it cannot train.
-        tell(_explained(error, lesson))
+        tell(_explained(error, inputs))
     watcher.join()
 
 
-def _explained(error: Exception, lesson: Lesson) -> AtcError:
+def _explained(error: Exception, inputs: TrainingInput) -> AtcError:
     return AtcError(
-        f"Cannot train {lesson.options.base} by the method {lesson.options.method}. It may be of a kind that "
+        f"Cannot train {inputs.options.base} by the method {inputs.options.method}. It may be of a kind that "
         f"does not suit the method, or too large for the free memory or disk. {library_said(error)}"
     )

@@ -6,12 +6,18 @@ from pathlib import Path
 
 from atc_core.clients.hub import local_path
 from atc_core.documents.scheme import LabelScheme
-from atc_core.errors import AtcError
-from atc_core.models.record import RECORD_FILE, Record, TrainingOptions, checksum, read_record
+from atc_core.models.finetuned.manifest import (
+    MANIFEST_FILE,
+    ModelManifest,
+    TrainingOptions,
+    checksum,
+    read_manifest,
+)
 from atc_core.selection.pool import Pool
+from atc_core.support.errors import AtcError
 from atc_core.training import with_defaults
+from atc_core.training.base import TrainingInput
 from atc_core.training.drafts import draft_for, publish
-from atc_core.training.lesson import Lesson
 from atc_core.training.process import OnProgress, run_apart
 
 
@@ -35,10 +41,10 @@ def train(
     if foreign := sorted(pool.label_counts.keys() - scheme.names):
         raise AtcError(f"The pool has labels that the scheme {scheme.name} lacks: {', '.join(foreign)}.")
     with draft_for(out) as draft:
-        lesson = Lesson(pool, scheme, options, local_path(f"hf:{options.base}", cancel))
-        inherited = read_record(lesson.base).fingerprints if (lesson.base / RECORD_FILE).exists() else ()
-        run_apart(_learn, lesson, draft, cancel, on_progress)
-        record = Record(
+        inputs = TrainingInput(pool, scheme, options, local_path(f"hf:{options.base}", cancel))
+        inherited = read_manifest(inputs.base).fingerprints if (inputs.base / MANIFEST_FILE).exists() else ()
+        run_apart(_learn, inputs, draft, cancel, on_progress)
+        manifest = ModelManifest(
             scheme=scheme,
             options=options,
             finished=datetime.now(UTC),
@@ -48,11 +54,11 @@ def train(
             fingerprints=tuple(sorted({*inherited, *(e.document.fingerprint for e in pool.examples)})),
             checksums={file.name: checksum(file) for file in sorted(draft.iterdir()) if file.is_file()},
         )
-        (draft / RECORD_FILE).write_text(record.model_dump_json(indent=2), encoding="utf-8")
+        (draft / MANIFEST_FILE).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         return publish(draft, out)
 
 
-def _learn(lesson: Lesson, folder: Path, on_progress: OnProgress) -> None:
+def _learn(inputs: TrainingInput, folder: Path, on_progress: OnProgress) -> None:
     from atc_core.training.loop import learn
 
-    learn(lesson, folder, on_progress)
+    learn(inputs, folder, on_progress)

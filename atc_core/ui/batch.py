@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from atc_core.actions import batches, jobs, model_shelf
-from atc_core.actions.batches import Progress
+from atc_core.actions import jobs, model_catalog
 from atc_core.actions.jobs import Job
-from atc_core.actions.suggesting import Suggester
-from atc_core.documents.wording import counted
-from atc_core.ui.text import errors_as_messages, say, say_each
-from atc_core.ui.watching import documents_done, watch
+from atc_core.actions.suggest import batches
+from atc_core.actions.suggest.batches import Progress
+from atc_core.actions.suggest.suggester import Suggester
+from atc_core.support.wording import counted
+from atc_core.ui.widgets.text import errors_as_messages, say, say_each
+from atc_core.ui.widgets.watching import documents_done, watch
 
 
 def controls(suggester: Suggester) -> None:
@@ -18,7 +19,7 @@ def controls(suggester: Suggester) -> None:
         return
     if job:
         _outcome(job, suggester)
-    allowed = suggester.desk.is_manager or not suggester.needs_a_click
+    allowed = suggester.context.is_manager or not suggester.needs_a_click
     if allowed and not suggester.kind.by_hand and st.button("Suggest for all documents", width="stretch"):
         _confirm(suggester)
 
@@ -30,7 +31,7 @@ def _outcome(job: Job, suggester: Suggester) -> None:
         "got votes."
     )
     if suggester.kind.remote:
-        price = model_shelf.chosen(suggester.desk, suggester.settings, "model").price
+        price = model_catalog.chosen(suggester.context, suggester.settings, "model").price
         text += f" The server reported {progress.usage.describe(price)}."
     say("warning" if job.error else "success", text.strip())
     say_each("warning", "No votes for:", progress.failures)
@@ -50,7 +51,7 @@ def _confirm(suggester: Suggester) -> None:
             "You can annotate meanwhile, stop, and resume later."
         )
         if suggester.kind.remote:
-            model = model_shelf.chosen(suggester.desk, suggester.settings, "model")
+            model = model_catalog.chosen(suggester.context, suggester.settings, "model")
             say(
                 "warning",
                 f"This sends them, with examples, to {model.title}: about {usage.describe(model.price)}.",

@@ -2,7 +2,7 @@
 
 from streamlit.web import cli
 
-from atc_core.paths import APP_FOLDER
+from atc_core.support.paths import APP_FOLDER
 
 
 def serve(options: list[str]) -> None:

@@ -8,14 +8,14 @@ from functools import cache, partial
 import streamlit as st
 
 from atc_core.actions import editing, projects
-from atc_core.actions.desk import GUEST, Desk
-from atc_core.documents.memory import collect_seldom
-from atc_core.errors import AtcError, UnknownProject
-from atc_core.paths import APP_FOLDER, ASSETS, home
+from atc_core.actions.context import GUEST, ProjectContext
+from atc_core.support.errors import AtcError, UnknownProject
+from atc_core.support.memory import collect_seldom
+from atc_core.support.paths import APP_FOLDER, ASSETS, home
 from atc_core.ui import sign_in
-from atc_core.ui.text import errors_as_messages, say
-from atc_core.ui.visit import visit
-from atc_core.ui.widgets import by_id, hand_over_changes
+from atc_core.ui.widgets.mirrored import by_id, hand_over_changes
+from atc_core.ui.widgets.text import errors_as_messages, say
+from atc_core.ui.widgets.visit import visit
 from atc_core.workspace.accounts import Person, Role
 
 # Each page, with the least role that may open it.
@@ -75,7 +75,7 @@ def navigate() -> None:
         _navigated.reset(token)
 
 
-def show(title: str, render: Callable[[Desk], None]) -> None:
+def show(title: str, render: Callable[[ProjectContext], None]) -> None:
     # A deep link just after a server start runs its page file without app.py.
     if not _navigated.get():
         navigate()
@@ -94,49 +94,49 @@ def show(title: str, render: Callable[[Desk], None]) -> None:
             sign_in.form(page("Learn") if person else None)
             return
         try:
-            desk = projects.open_desk(home(), None if person == GUEST else current.project_id, person)
+            context = projects.open_project(home(), None if person == GUEST else current.project_id, person)
         except UnknownProject as error:
-            desk = projects.open_desk(home(), None, person)
+            context = projects.open_project(home(), None, person)
             # A link to a lesson on the samples works in any workspace.
             if title != "Learn" or st.query_params.get("corpus") == "project":
-                _ask_for_project(desk, str(error))
+                _ask_for_project(context, str(error))
                 return
-        sign_in.account_menu(desk)
-        desk.require(PAGES[title])
+        sign_in.account_menu(context)
+        context.require(PAGES[title])
         if person != GUEST:
-            _keep_project(desk)
-        render(desk)
+            _keep_project(context)
+        render(context)
 
 
-def _keep_project(desk: Desk) -> None:
+def _keep_project(context: ProjectContext) -> None:
     """In the address too, so that the tab keeps its project across a reload, whatever other tabs choose."""
-    visit().project_id = desk.project.id
-    if st.query_params.get("project") != str(desk.project.id):
-        st.query_params["project"] = str(desk.project.id)
-    names = {project.id: project.name for project in projects.all_projects(desk)}
+    visit().project_id = context.project.id
+    if st.query_params.get("project") != str(context.project.id):
+        st.query_params["project"] = str(context.project.id)
+    names = {project.id: project.name for project in projects.all_projects(context)}
     if len(names) > 1:
         st.sidebar.selectbox(
-            "Project", **by_id("project", names, desk.project.id, partial(_enter_project, desk))
+            "Project", **by_id("project", names, context.project.id, partial(_enter_project, context))
         )
 
 
-def _ask_for_project(desk: Desk, reason: str) -> None:
-    sign_in.account_menu(desk)
+def _ask_for_project(context: ProjectContext, reason: str) -> None:
+    sign_in.account_menu(context)
     say("error", reason)
-    names = {project.id: project.name for project in projects.all_projects(desk)}
-    choice = by_id("another project", names, None, partial(_enter_project, desk))
+    names = {project.id: project.name for project in projects.all_projects(context)}
+    choice = by_id("another project", names, None, partial(_enter_project, context))
     st.selectbox("Project", index=None, placeholder="Choose the project to work in", width=400, **choice)
 
 
-def _enter_project(desk: Desk, project_id: int | None) -> None:
+def _enter_project(context: ProjectContext, project_id: int | None) -> None:
     if project_id:
         current = visit()
         current.project_id, current.outcome = project_id, None
-        projects.choose_project(desk, project_id)
+        projects.choose_project(context, project_id)
 
 
-def open_in_editor(desk: Desk, document_id: int, component: str | None = None) -> None:
-    if not editing.open_document(desk, document_id):
+def open_in_editor(context: ProjectContext, document_id: int, component: str | None = None) -> None:
+    if not editing.open_document(context, document_id):
         raise AtcError("That document has been deleted.")
     st.session_state.focus = component
     st.switch_page(page("Annotate"))

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from atc_core.actions import signing_in
-from atc_core.actions.desk import Desk
-from atc_core.paths import home
-from atc_core.ui.forms import Form
-from atc_core.ui.scripts import show_component
-from atc_core.ui.text import errors_as_messages, say
-from atc_core.ui.visit import visit
+from atc_core.actions.context import ProjectContext
+from atc_core.actions.team import signing_in
+from atc_core.support.paths import home
+from atc_core.ui.widgets.forms import Form
+from atc_core.ui.widgets.scripts import show_component
+from atc_core.ui.widgets.text import errors_as_messages, say
+from atc_core.ui.widgets.visit import visit
 from atc_core.workspace.accounts import Person
 from atc_core.workspace.database import Workspace, open_workspace
 
@@ -53,28 +53,30 @@ def form(open_to_guests: "st.Page | None") -> None:
         st.page_link(open_to_guests, label="Go to the lesson as a guest", icon=":material/school:")
 
 
-def account_menu(desk: Desk) -> None:
-    if not desk.in_team:
+def account_menu(context: ProjectContext) -> None:
+    if not context.in_team:
         return
     with st.sidebar, st.container(horizontal=True, vertical_alignment="center"):
-        show_component("cookie", "cookie", {"name": _cookie(desk.workspace), "value": desk.person.token})
-        st.text(desk.person.name, width="stretch")
+        show_component(
+            "cookie", "cookie", {"name": _cookie(context.workspace), "value": context.person.token}
+        )
+        st.text(context.person.name, width="stretch")
         with st.popover("Account"):
             if st.button("Sign out"):
-                signing_in.sign_out(desk)
+                signing_in.sign_out(context)
                 st.session_state.clear()
                 st.rerun()
-            _change_password(desk)
+            _change_password(context)
 
 
-def _change_password(desk: Desk) -> None:
+def _change_password(context: ProjectContext) -> None:
     form = Form("password")
     with st.form(form.key("form"), border=False), errors_as_messages():
         old = st.text_input("Current password", type="password", autocomplete="current-password")
         new = st.text_input("New password", type="password", autocomplete="new-password")
 
         def change() -> _PasswordChanged:
-            signing_in.change_password(desk, old, new)
+            signing_in.change_password(context, old, new)
             return _PasswordChanged()
 
         if st.form_submit_button("Change the password"):

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
 
-from atc_core.workspace.projects import Seat
+from atc_core.workspace.projects import AnnotatorScope
 from atc_core.workspace.rows import Database, batches, rows_about, select_by
 from atc_core.workspace.tables import accounts, assignments, documents, progress, projects
 
@@ -50,6 +50,6 @@ def versions_wanted(db: Database, project_id: int) -> dict[int, int]:
     return {row.id: row.versions_wanted for row in db.execute(query)}
 
 
-def blind_assignments(db: Database, seat: Seat, ids: Sequence[int]) -> set[int]:
-    rows = rows_about(db, select_by(assignments, "annotator"), ids, annotator=seat.annotator)
+def blind_assignments(db: Database, scope: AnnotatorScope, ids: Sequence[int]) -> set[int]:
+    rows = rows_about(db, select_by(assignments, "annotator"), ids, annotator=scope.annotator)
     return {row.document_id for row in rows if row.blind}

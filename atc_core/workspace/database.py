@@ -12,7 +12,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from atc_core.errors import AtcError
+from atc_core.support.errors import AtcError
 from atc_core.workspace.rows import Database, find_row, upsert
 from atc_core.workspace.tables import facts
 

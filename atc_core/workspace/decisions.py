@@ -7,9 +7,9 @@ from functools import lru_cache
 
 import sqlalchemy as sa
 
-from atc_core.documents.decisions import Decision
-from atc_core.documents.draft import Draft
-from atc_core.workspace.projects import ADJUDICATED, Seat
+from atc_core.documents.editing.decisions import Decision
+from atc_core.documents.editing.draft import Draft
+from atc_core.workspace.projects import ADJUDICATED, AnnotatorScope
 from atc_core.workspace.rows import Database, Query, batches, rows_about, upsert
 from atc_core.workspace.tables import decisions, progress
 
@@ -62,22 +62,22 @@ def is_handled(db: Database, decision: Decision) -> bool:
     return bool(db.scalar(_HANDLED, key))
 
 
-def add_decision(db: Database, seat: Seat, author: str, decision: Decision) -> None:
+def add_decision(db: Database, scope: AnnotatorScope, author: str, decision: Decision) -> None:
     values = decision.model_dump(mode="json")
     values["author"] = author
     payload = values.pop("edit")
-    db.execute(decisions.insert(), seat.key | values | {"kind": payload.pop("kind"), "payload": payload})
+    db.execute(decisions.insert(), scope.key | values | {"kind": payload.pop("kind"), "payload": payload})
 
 
-def load_decisions(db: Database, seat: Seat, ids: Sequence[int]) -> dict[int, list[Decision]]:
+def load_decisions(db: Database, scope: AnnotatorScope, ids: Sequence[int]) -> dict[int, list[Decision]]:
     """By document, in the order in which they were saved."""
     found: dict[int, list[Decision]] = defaultdict(list)
-    for row in rows_about(db, _DECISIONS, ids, annotator=seat.annotator):
+    for row in rows_about(db, _DECISIONS, ids, annotator=scope.annotator):
         found[row.document_id].append(_decision(*row))
     return found
 
 
-def set_progress(db: Database, seat: Seat, document_id: int, draft: Draft, revision: int) -> None:
+def set_progress(db: Database, scope: AnnotatorScope, document_id: int, draft: Draft, revision: int) -> None:
     offered = [c for key in draft.decided if (c := draft.components[key]).suggestion and not c.blind]
     counted = {
         "components": draft.components,
@@ -92,11 +92,11 @@ def set_progress(db: Database, seat: Seat, document_id: int, draft: Draft, revis
     }
     state = {"revision": revision, "finished": draft.finished, "skipped": draft.skipped}
     state["open_questions"] = draft.open_questions
-    upsert(db, progress, seat.on(document_id), {name: len(items) for name, items in counted.items()} | state)
+    upsert(db, progress, scope.on(document_id), {name: len(items) for name, items in counted.items()} | state)
 
 
-def clear_progress(db: Database, seat: Seat, document_id: int) -> None:
-    db.execute(progress.delete().filter_by(**seat.on(document_id)))
+def clear_progress(db: Database, scope: AnnotatorScope, document_id: int) -> None:
+    db.execute(progress.delete().filter_by(**scope.on(document_id)))
 
 
 def finishers(db: Database, ids: Sequence[int]) -> dict[int, list[str]]:

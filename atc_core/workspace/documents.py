@@ -10,12 +10,12 @@ from pydantic import TypeAdapter
 
 from atc_core.documents.annotations import AnnotatedText, Component, Source
 from atc_core.documents.ballots import Suggestion
-from atc_core.documents.document import digest, one_line
-from atc_core.documents.layout import title_of
+from atc_core.documents.document import digest
 from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.wording import numbered
+from atc_core.documents.text.layout import title_of
 from atc_core.formats.brat.reading import read_brat
 from atc_core.formats.brat.writing import write_standoff
+from atc_core.support.wording import numbered, one_line
 from atc_core.workspace.projects import Project
 from atc_core.workspace.rows import Database, Row, batches, rows_about
 from atc_core.workspace.tables import contents, documents

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 import sqlalchemy as sa
 
-from atc_core.errors import Cancelled
+from atc_core.support.errors import Cancelled
 from atc_core.workspace.database import StorageError, Workspace
 from atc_core.workspace.rows import upsert
 from atc_core.workspace.tables import leases

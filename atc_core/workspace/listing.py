@@ -9,13 +9,13 @@ from typing import Any, Literal, NamedTuple
 import sqlalchemy as sa
 
 from atc_core.workspace.documents import Mode, searchable
-from atc_core.workspace.projects import ADJUDICATED, Seat
+from atc_core.workspace.projects import ADJUDICATED, AnnotatorScope
 from atc_core.workspace.rows import Database, Query, find_row
 from atc_core.workspace.tables import assignments, contents, documents, offers, progress, projects, seats
 
 # `work` is the user's own documents to annotate or, until there are any, the practice ones.
-Shelf = Literal["all", "work", "unfinished", "finished", "flagged", "skipped", "pool"]
-_TO_ANNOTATE: tuple[Shelf, ...] = ("work", "unfinished")
+DocumentFilter = Literal["all", "work", "unfinished", "finished", "flagged", "skipped", "pool"]
+_TO_ANNOTATE: tuple[DocumentFilter, ...] = ("work", "unfinished")
 
 
 def _of_progress(name: str, default: object = 0) -> sa.Label[Any]:
@@ -29,7 +29,7 @@ _COUNTS = [
     _COMPONENTS,
     *map(_of_progress, ("decided", "proposed", "flagged", "dropped", "conflicts", "unapplied")),
 ]
-_SHELVES: dict[Shelf, Any] = {
+_FILTERS: dict[DocumentFilter, Any] = {
     "work": sa.true(),
     "unfinished": sa.not_(_FINISHED),
     "finished": _FINISHED,
@@ -97,14 +97,14 @@ class Totals:
 class _View:
     """What shapes a query. There are few, so each query is built once."""
 
-    shelf: Shelf
+    filter_: DocumentFilter
     searching: bool
     adjudicated: bool
     is_manager: bool
     only_practice: bool
     only_assigned: bool
     by_doubt: bool
-    # Only the practice texts, only the user's own, or whichever the shelf has.
+    # Only the practice texts, only the user's own, or whichever the filter_ has.
     practice: bool | None
 
     @property
@@ -121,25 +121,25 @@ class _View:
         if self.searching:
             holds_words = contents.c.searchable.contains(sa.bindparam("words"), escape="/")
             query = query.join(contents, contents.c.document_id == documents.c.id).where(holds_words)
-        if self.shelf == "pool":
+        if self.filter_ == "pool":
             return query.where(self._in_pool())
-        if self.shelf != "all" and not self.only_practice:
+        if self.filter_ != "all" and not self.only_practice:
             query = query.where(~documents.c.practice)
         if self.adjudicated:
             disputed = progress.c.open_questions > 0
-            own: dict[Shelf, Any] = {
+            own: dict[DocumentFilter, Any] = {
                 "all": sa.true(),
                 "work": ~progress.c.finished | (progress.c.revision > 0),
                 "unfinished": disputed,
             }
-            return query.where(progress.c.document_id.is_not(None), (_SHELVES | own)[self.shelf])
+            return query.where(progress.c.document_id.is_not(None), (_FILTERS | own)[self.filter_])
         if self.only_assigned:
             query = query.where(_assigned() | (progress.c.revision > 0))
-        if self.shelf == "all":
+        if self.filter_ == "all":
             return query
-        if self.shelf in _TO_ANNOTATE:
+        if self.filter_ in _TO_ANNOTATE:
             query = query.where(documents.c.mode.is_not(None))
-        return query.where(_SHELVES[self.shelf])
+        return query.where(_FILTERS[self.filter_])
 
     def _in_pool(self) -> sa.ColumnElement[bool]:
         """A disputed document is in nobody's pool. Only a manager's has what others alone have settled."""
@@ -160,33 +160,33 @@ def _assigned() -> sa.ColumnElement[bool]:
     return sa.exists().where(_of_annotator(assignments))
 
 
-def has_only_practice(db: Database, seat: Seat) -> bool:
+def has_only_practice(db: Database, scope: AnnotatorScope) -> bool:
     """Whether the project has no document of the user's own to annotate."""
-    return not db.execute(_SITUATION, seat.key).one()[0]
+    return not db.execute(_SITUATION, scope.key).one()[0]
 
 
 def _run(
     db: Database,
-    seat: Seat,
-    shelf: Shelf,
+    scope: AnnotatorScope,
+    filter_: DocumentFilter,
     build: Callable[[_View], Query],
     search: str = "",
     practice: bool | None = None,
     **parameters: object,
 ) -> sa.Result[*tuple[Any, ...]]:
-    has_own, any_assigned, some_assigned, by_doubt = db.execute(_SITUATION, seat.key).one()
+    has_own, any_assigned, some_assigned, by_doubt = db.execute(_SITUATION, scope.key).one()
     view = _View(
-        shelf,
+        filter_,
         searching=bool(search.strip()),
-        adjudicated=seat.annotator == ADJUDICATED,
-        is_manager=seat.is_manager,
+        adjudicated=scope.annotator == ADJUDICATED,
+        is_manager=scope.is_manager,
         only_practice=not has_own,
-        only_assigned=(some_assigned and shelf != "all") if seat.is_manager else any_assigned,
+        only_assigned=(some_assigned and filter_ != "all") if scope.is_manager else any_assigned,
         by_doubt=by_doubt,
         practice=practice,
     )
     words = re.sub("[/%_]", r"/\g<0>", searchable(search))
-    return db.execute(build(view), seat.key | parameters | {"words": words})
+    return db.execute(build(view), scope.key | parameters | {"words": words})
 
 
 @cache
@@ -194,14 +194,14 @@ def _one(view: _View) -> Query:
     return view.select(documents.c.id).where(documents.c.id == _DOCUMENT)
 
 
-def is_listed(db: Database, seat: Seat, document_id: int) -> bool:
-    return _run(db, seat, "all", _one, document_id=document_id).first() is not None
+def is_listed(db: Database, scope: AnnotatorScope, document_id: int) -> bool:
+    return _run(db, scope, "all", _one, document_id=document_id).first() is not None
 
 
-def may_edit(db: Database, seat: Seat, document_id: int) -> bool:
+def may_edit(db: Database, scope: AnnotatorScope, document_id: int) -> bool:
     """Also one that was open before it was assigned to another, so that no waiting edit is lost."""
-    offer = find_row(db, offers, **seat.on(document_id))
-    return bool(offer and offer.opened) or is_listed(db, seat, document_id)
+    proposal = find_row(db, offers, **scope.on(document_id))
+    return bool(proposal and proposal.opened) or is_listed(db, scope, document_id)
 
 
 @cache
@@ -216,8 +216,8 @@ def _entries(view: _View) -> Query:
 
 def entries(
     db: Database,
-    seat: Seat,
-    shelf: Shelf,
+    scope: AnnotatorScope,
+    filter_: DocumentFilter,
     search: str = "",
     offset: int = 0,
     limit: int = 2**31 - 1,
@@ -225,7 +225,7 @@ def entries(
 ) -> list[Entry]:
     return [
         Entry(*row)
-        for row in _run(db, seat, shelf, _entries, search, practice, offset=offset, limit=limit).all()
+        for row in _run(db, scope, filter_, _entries, search, practice, offset=offset, limit=limit).all()
     ]
 
 
@@ -235,8 +235,14 @@ def _totals(view: _View) -> Query:
     return view.select(sa.func.count(), *map(sa.func.sum, counts))
 
 
-def totals(db: Database, seat: Seat, shelf: Shelf, search: str = "", practice: bool | None = None) -> Totals:
-    return Totals(*(value or 0 for value in _run(db, seat, shelf, _totals, search, practice).one()))
+def totals(
+    db: Database,
+    scope: AnnotatorScope,
+    filter_: DocumentFilter,
+    search: str = "",
+    practice: bool | None = None,
+) -> Totals:
+    return Totals(*(value or 0 for value in _run(db, scope, filter_, _totals, search, practice).one()))
 
 
 @cache
@@ -250,9 +256,9 @@ def _count_before(view: _View) -> Query:
     return view.select(sa.func.count()).where(earlier)
 
 
-def count_before(db: Database, seat: Seat, document_id: int) -> int:
+def count_before(db: Database, scope: AnnotatorScope, document_id: int) -> int:
     """How many documents to annotate stand before this one in the queue."""
-    return _run(db, seat, "work", _count_before, document_id=document_id).scalar() or 0
+    return _run(db, scope, "work", _count_before, document_id=document_id).scalar() or 0
 
 
 @cache
@@ -264,6 +270,6 @@ def _next_unfinished(view: _View) -> Query:
     return query.limit(sa.bindparam("limit", type_=sa.Integer))
 
 
-def next_unfinished(db: Database, seat: Seat, after: int, count: int) -> list[int]:
+def next_unfinished(db: Database, scope: AnnotatorScope, after: int, count: int) -> list[int]:
     """The most doubtful, or else those after `after`, going round to the start. Skipped ones come last."""
-    return list(_run(db, seat, "unfinished", _next_unfinished, document_id=after, limit=count).scalars())
+    return list(_run(db, scope, "unfinished", _next_unfinished, document_id=after, limit=count).scalars())

@@ -7,50 +7,52 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from atc_core.documents.document import Span
-from atc_core.workspace.projects import PoolVersion, Seat
+from atc_core.workspace.projects import AnnotatorScope, PoolVersion
 from atc_core.workspace.rows import Database, rows_about, select_by, upsert
 from atc_core.workspace.tables import documents, offers
 
 
 @dataclass(frozen=True)
-class Offer:
+class Proposal:
     spans: tuple[Span, ...] = ()
     # The pool that the spans were learned from; None until a model has looked for any.
     pool: PoolVersion | None = None
     opened: bool = False
 
 
-def load_offers(db: Database, seat: Seat, ids: Sequence[int]) -> dict[int, Offer]:
-    found: dict[int, Offer] = defaultdict(Offer)
-    for row in rows_about(db, select_by(offers, "annotator"), ids, annotator=seat.annotator):
+def load_offers(db: Database, scope: AnnotatorScope, ids: Sequence[int]) -> dict[int, Proposal]:
+    found: dict[int, Proposal] = defaultdict(Proposal)
+    for row in rows_about(db, select_by(offers, "annotator"), ids, annotator=scope.annotator):
         spans = tuple(Span(tuple(map(tuple, fragments))) for fragments in row.spans or ())
         pool = None if row.spans is None else PoolVersion(row.pool_edition, row.pool_growth)
-        found[row.document_id] = Offer(spans, pool, row.opened)
+        found[row.document_id] = Proposal(spans, pool, row.opened)
     return found
 
 
-def save_spans(db: Database, seat: Seat, document_id: int, spans: Sequence[Span], pool: PoolVersion) -> None:
+def save_spans(
+    db: Database, scope: AnnotatorScope, document_id: int, spans: Sequence[Span], pool: PoolVersion
+) -> None:
     values = {
         "spans": [span.fragments for span in spans],
         "pool_edition": pool.edition,
         "pool_growth": pool.growth,
     }
-    upsert(db, offers, seat.on(document_id), values)
+    upsert(db, offers, scope.on(document_id), values)
 
 
-def clear_spans(db: Database, seat: Seat, document_id: int) -> None:
-    upsert(db, offers, seat.on(document_id), {"spans": None})
+def clear_spans(db: Database, scope: AnnotatorScope, document_id: int) -> None:
+    upsert(db, offers, scope.on(document_id), {"spans": None})
 
 
-def save_doubt(db: Database, seat: Seat, document_id: int, doubt: float | None) -> None:
-    upsert(db, offers, seat.on(document_id), {"doubt": doubt})
+def save_doubt(db: Database, scope: AnnotatorScope, document_id: int, doubt: float | None) -> None:
+    upsert(db, offers, scope.on(document_id), {"doubt": doubt})
 
 
-def clear_doubts(db: Database, seat: Seat) -> None:
-    in_project = sa.select(documents.c.id).filter_by(project_id=seat.project_id)
-    own = offers.c.annotator == seat.annotator, offers.c.document_id.in_(in_project)
+def clear_doubts(db: Database, scope: AnnotatorScope) -> None:
+    in_project = sa.select(documents.c.id).filter_by(project_id=scope.project_id)
+    own = offers.c.annotator == scope.annotator, offers.c.document_id.in_(in_project)
     db.execute(offers.update().where(*own).values(doubt=None))
 
 
-def mark_opened(db: Database, seat: Seat, document_id: int) -> None:
-    upsert(db, offers, seat.on(document_id), {"opened": True})
+def mark_opened(db: Database, scope: AnnotatorScope, document_id: int) -> None:
+    upsert(db, offers, scope.on(document_id), {"opened": True})

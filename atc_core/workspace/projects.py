@@ -1,4 +1,4 @@
-"""Projects, and each annotator's seat in them."""
+"""Projects, and each annotator's scope in them."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
@@ -10,7 +10,7 @@ from atc_core.documents.settings import RunSettings
 from atc_core.workspace.rows import Database, find_row, select_by, upsert
 from atc_core.workspace.tables import documents, projects, seats
 
-# The seat of the version that settles the annotators' disagreements. No account has this id.
+# The scope of the version that settles the annotators' disagreements. No account has this id.
 ADJUDICATED = "adjudicated"
 
 _POOL_VERSION = sa.select(
@@ -28,7 +28,7 @@ class Project:
 
 
 @dataclass(frozen=True)
-class Seat:
+class AnnotatorScope:
     """Whose documents a query is about."""
 
     project_id: int
@@ -44,7 +44,7 @@ class Seat:
 
 
 @dataclass(frozen=True)
-class Habits:
+class Preferences:
     """How an annotator likes to work."""
 
     blind: bool = False
@@ -86,66 +86,69 @@ def add_project(db: Database, name: str, scheme: LabelScheme) -> Project:
     return Project(db.execute(insert).scalar_one(), name, scheme)
 
 
-def get_position(db: Database, seat: Seat) -> int | None:
-    row = find_row(db, seats, **seat.key)
+def get_position(db: Database, scope: AnnotatorScope) -> int | None:
+    row = find_row(db, seats, **scope.key)
     return row.position if row else None
 
 
-def set_position(db: Database, seat: Seat, document_id: int) -> None:
-    upsert(db, seats, seat.key, {"position": document_id})
+def set_position(db: Database, scope: AnnotatorScope, document_id: int) -> None:
+    upsert(db, seats, scope.key, {"position": document_id})
 
 
-def get_settings(db: Database, seat: Seat) -> RunSettings:
-    row = find_row(db, seats, **seat.key)
+def get_settings(db: Database, scope: AnnotatorScope) -> RunSettings:
+    row = find_row(db, seats, **scope.key)
     return RunSettings.model_validate(row.settings if row else {})
 
 
-def set_settings(db: Database, seat: Seat, settings: RunSettings) -> None:
-    upsert(db, seats, seat.key, {"settings": settings.model_dump(exclude_defaults=True)})
+def set_settings(db: Database, scope: AnnotatorScope, settings: RunSettings) -> None:
+    upsert(db, seats, scope.key, {"settings": settings.model_dump(exclude_defaults=True)})
 
 
-def all_settings(db: Database) -> dict[Seat, RunSettings]:
+def all_settings(db: Database) -> dict[AnnotatorScope, RunSettings]:
     rows = db.execute(sa.select(seats))
-    return {Seat(row.project_id, row.annotator): RunSettings.model_validate(row.settings) for row in rows}
+    return {
+        AnnotatorScope(row.project_id, row.annotator): RunSettings.model_validate(row.settings)
+        for row in rows
+    }
 
 
-def get_ranked_by(db: Database, seat: Seat) -> str:
-    row = find_row(db, seats, **seat.key)
+def get_ranked_by(db: Database, scope: AnnotatorScope) -> str:
+    row = find_row(db, seats, **scope.key)
     return row.ranked_by if row else ""
 
 
-def set_ranked_by(db: Database, seat: Seat, stamp: str) -> None:
-    upsert(db, seats, seat.key, {"ranked_by": stamp})
+def set_ranked_by(db: Database, scope: AnnotatorScope, stamp: str) -> None:
+    upsert(db, seats, scope.key, {"ranked_by": stamp})
 
 
-def get_habits(db: Database, seat: Seat) -> Habits:
-    row = find_row(db, seats, **seat.key)
-    return Habits(row.blind, row.by_doubt) if row else Habits()
+def get_preferences(db: Database, scope: AnnotatorScope) -> Preferences:
+    row = find_row(db, seats, **scope.key)
+    return Preferences(row.blind, row.by_doubt) if row else Preferences()
 
 
-def set_habits(db: Database, seat: Seat, habits: Habits) -> None:
-    upsert(db, seats, seat.key, asdict(habits))
+def set_preferences(db: Database, scope: AnnotatorScope, preferences: Preferences) -> None:
+    upsert(db, seats, scope.key, asdict(preferences))
 
 
-def get_use_samples(db: Database, seat: Seat) -> bool | None:
-    row = find_row(db, projects, id=seat.project_id)
+def get_use_samples(db: Database, scope: AnnotatorScope) -> bool | None:
+    row = find_row(db, projects, id=scope.project_id)
     return row.use_samples if row else None
 
 
-def set_use_samples(db: Database, seat: Seat, choice: bool | None) -> None:
-    db.execute(projects.update().where(projects.c.id == seat.project_id).values(use_samples=choice))
-    note_pool_edited(db, seat)
+def set_use_samples(db: Database, scope: AnnotatorScope, choice: bool | None) -> None:
+    db.execute(projects.update().where(projects.c.id == scope.project_id).values(use_samples=choice))
+    note_pool_edited(db, scope)
 
 
-def pool_version(db: Database, seat: Seat) -> PoolVersion:
-    edition, growth = db.execute(_POOL_VERSION, seat.key | {"id": seat.project_id}).one()
+def pool_version(db: Database, scope: AnnotatorScope) -> PoolVersion:
+    edition, growth = db.execute(_POOL_VERSION, scope.key | {"id": scope.project_id}).one()
     return PoolVersion(edition or 0, growth or 0)
 
 
-def note_pool_edited(db: Database, seat: Seat) -> None:
-    update = projects.update().where(projects.c.id == seat.project_id)
+def note_pool_edited(db: Database, scope: AnnotatorScope) -> None:
+    update = projects.update().where(projects.c.id == scope.project_id)
     db.execute(update.values(pool_edition=projects.c.pool_edition + 1))
 
 
-def note_pool_grown(db: Database, seat: Seat) -> None:
-    upsert(db, seats, seat.key, {"pool_growth": pool_version(db, seat).growth + 1})
+def note_pool_grown(db: Database, scope: AnnotatorScope) -> None:
+    upsert(db, seats, scope.key, {"pool_growth": pool_version(db, scope).growth + 1})

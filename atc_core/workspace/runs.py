@@ -8,8 +8,8 @@ from statistics import fmean
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from atc_core.voting import Result
-from atc_core.workspace.projects import PoolVersion, Seat
+from atc_core.pipeline.predictor import Result
+from atc_core.workspace.projects import AnnotatorScope, PoolVersion
 from atc_core.workspace.rows import Database, rows_about, select_by, upsert
 from atc_core.workspace.tables import documents, runs
 
@@ -27,8 +27,8 @@ class Run:
         return 1 - fmean(found.confidence for found in suggestions) if suggestions else None
 
 
-def load_runs(db: Database, seat: Seat, ids: Sequence[int], settings_key: str) -> dict[int, Run]:
-    key = {"annotator": seat.annotator, "settings_key": settings_key}
+def load_runs(db: Database, scope: AnnotatorScope, ids: Sequence[int], settings_key: str) -> dict[int, Run]:
+    key = {"annotator": scope.annotator, "settings_key": settings_key}
     return {
         row.document_id: Run(
             _RESULT.validate_json(zlib.decompress(row.result)), PoolVersion(row.pool_edition, row.pool_growth)
@@ -37,19 +37,21 @@ def load_runs(db: Database, seat: Seat, ids: Sequence[int], settings_key: str) -
     }
 
 
-def save_run(db: Database, seat: Seat, document_id: int, settings_key: str, run: Run) -> None:
+def save_run(db: Database, scope: AnnotatorScope, document_id: int, settings_key: str, run: Run) -> None:
     # The rounds' prompts repeat each other, so they compress well.
     result = zlib.compress(_RESULT.dump_json(run.result), 1)
     values = {"pool_edition": run.pool.edition, "pool_growth": run.pool.growth, "doubt": run.doubt}
-    upsert(db, runs, seat.on(document_id) | {"settings_key": settings_key}, values | {"result": result})
+    upsert(db, runs, scope.on(document_id) | {"settings_key": settings_key}, values | {"result": result})
 
 
-def list_runs(db: Database, seat: Seat, settings_key: str) -> dict[int, tuple[PoolVersion, float | None]]:
+def list_runs(
+    db: Database, scope: AnnotatorScope, settings_key: str
+) -> dict[int, tuple[PoolVersion, float | None]]:
     """By document, the pool and the doubt of each run in the project, without reading its votes."""
     query = (
         sa.select(*runs.c["document_id", "pool_edition", "pool_growth", "doubt"])
-        .filter_by(annotator=seat.annotator, settings_key=settings_key)
+        .filter_by(annotator=scope.annotator, settings_key=settings_key)
         .join(documents)
-        .filter_by(project_id=seat.project_id)
+        .filter_by(project_id=scope.project_id)
     )
     return {id_: (PoolVersion(edition, growth), doubt) for id_, edition, growth, doubt in db.execute(query)}

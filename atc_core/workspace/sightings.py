@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 
 import sqlalchemy as sa
 
-from atc_core.workspace.projects import Seat
+from atc_core.workspace.projects import AnnotatorScope
 from atc_core.workspace.rows import Database, batches
 from atc_core.workspace.tables import assignments, documents, progress, sightings
 
@@ -74,10 +74,12 @@ def remove_sighting(db: Database, person: str, document_id: int, tab: str) -> No
     db.execute(sightings.delete().filter_by(person=person, fingerprint=fingerprint, tab=tab))
 
 
-def unfinished_copies(db: Database, seat: Seat, fingerprints: Collection[str]) -> list[tuple[str, bool]]:
+def unfinished_copies(
+    db: Database, scope: AnnotatorScope, fingerprints: Collection[str]
+) -> list[tuple[str, bool]]:
     """Those of the texts that the annotator may still label, each with whether it is assigned blind."""
     return [
         (row.fingerprint, bool(row.blind))
         for batch in batches(list(fingerprints))
-        for row in db.execute(_UNFINISHED, seat.key | {"fingerprints": batch}).all()
+        for row in db.execute(_UNFINISHED, scope.key | {"fingerprints": batch}).all()
     ]

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.making import PASSWORD
+from tests.helpers.making import PASSWORD
 
 ROOT = Path(__file__).parents[2]
 

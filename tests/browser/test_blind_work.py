@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from atc_core.actions.importing import import_documents
 from atc_core.actions.samples import sample_documents
 from atc_core.documents.settings import RunSettings
-from atc_core.workspace.projects import Habits
+from atc_core.workspace.projects import Preferences
 from tests.browser.driving import (
     button,
     components,
@@ -18,16 +18,16 @@ from tests.browser.driving import (
     wait_for_votes,
     wait_until_saved,
 )
-from tests.making import BENCH_LINKS, BENCHES, ESSAYS, annotated, write_pair
-from tests.test_workspace import add
+from tests.helpers.making import BENCH_LINKS, BENCHES, ESSAYS, annotated, write_pair
+from tests.helpers.working import add
 
 
-def blind_flags(desk, document_id):
-    draft = desk.find(document_id).draft
+def blind_flags(context, document_id):
+    draft = context.find(document_id).draft
     return [draft.components[key].blind for key in sorted(draft.decided)]
 
 
-def test_blind_is_chosen_before_the_first_document_and_nothing_gives_labels_away(page, desk, tmp_path):
+def test_blind_is_chosen_before_the_first_document_and_nothing_gives_labels_away(page, context, tmp_path):
     upload(page, write_pair(tmp_path, links=BENCH_LINKS))
     page.get_by_text("Blind: hide each suggestion").click()
     exported = download(page, "JSONL")
@@ -52,10 +52,10 @@ def test_blind_is_chosen_before_the_first_document_and_nothing_gives_labels_away
         press(page, keys)
         wait_until_saved(page)
     expect(page.get_by_role("tab", name="Votes")).to_be_visible()
-    assert blind_flags(desk, 5) == [True] * 4
+    assert blind_flags(context, 5) == [True] * 4
 
 
-def test_what_was_seen_while_the_server_was_away_is_not_blind(app, page, desk):
+def test_what_was_seen_while_the_server_was_away_is_not_blind(app, page, context):
     page.wait_for_timeout(1500)
     app.kill()
     press(page, "l")
@@ -66,7 +66,7 @@ def test_what_was_seen_while_the_server_was_away_is_not_blind(app, page, desk):
     expect(page.get_by_text("do not count as blind")).to_be_visible()
     press(page, "3")
     wait_until_saved(page)
-    assert blind_flags(desk, 2) == [False]
+    assert blind_flags(context, 2) == [False]
 
     press(page, "l")
     expect(page.get_by_text("Blind: each component")).to_be_visible()
@@ -76,10 +76,10 @@ def test_what_was_seen_while_the_server_was_away_is_not_blind(app, page, desk):
     page.get_by_label("Blind").uncheck()
     app.start()
     wait_until_saved(page)
-    assert blind_flags(desk, 3) == [True]
+    assert blind_flags(context, 3) == [True]
 
 
-def test_a_document_that_was_only_sent_ahead_is_still_blind_after_a_reload(page, desk):
+def test_a_document_that_was_only_sent_ahead_is_still_blind_after_a_reload(page, context):
     page.wait_for_timeout(1500)
     page.reload()
     wait_for_votes(page)
@@ -93,13 +93,13 @@ def test_a_document_that_was_only_sent_ahead_is_still_blind_after_a_reload(page,
     expect(page.get_by_text("Blind: each component")).to_be_visible()
 
 
-def test_a_text_that_was_among_the_demonstrations_is_not_blind(app, blank_page, desk):
+def test_a_text_that_was_among_the_demonstrations_is_not_blind(app, blank_page, context):
     page, later = blank_page, annotated(BENCHES.replace("Waiting", "Standing"), name="later")
-    desk.save_habits(Habits(blind=True))
-    desk.save_settings(RunSettings(selector="length"))
-    import_documents(desk, [later], "pool")
-    import_documents(desk, [later], "check")
-    add(desk)
+    context.save_preferences(Preferences(blind=True))
+    context.save_settings(RunSettings(selector="length"))
+    import_documents(context, [later], "pool")
+    import_documents(context, [later], "check")
+    add(context)
     page.goto(app.url)
     expect(page.get_by_text("Blind: each component")).to_be_visible()
     press(page, "1j2j3j1")
@@ -110,13 +110,13 @@ def test_a_text_that_was_among_the_demonstrations_is_not_blind(app, blank_page, 
     expect(page.get_by_text("do not count as blind")).to_be_visible()
     press(page, "1")
     wait_until_saved(page)
-    assert (blind_flags(desk, 6), blind_flags(desk, 5)) == ([True] * 4, [False])
+    assert (blind_flags(context, 6), blind_flags(context, 5)) == ([True] * 4, [False])
 
 
-def test_audit_warns_first_and_its_report_outlasts_a_restart(app, blank_page, desk):
+def test_audit_warns_first_and_its_report_outlasts_a_restart(app, blank_page, context):
     page = blank_page
-    desk.save_habits(Habits(blind=True))
-    import_documents(desk, sample_documents(ESSAYS, "pool")[:12], "check")
+    context.save_preferences(Preferences(blind=True))
+    import_documents(context, sample_documents(ESSAYS, "pool")[:12], "check")
     page.goto(f"{app.url}/audit")
     expect(page.get_by_text("still to label 12 documents blind")).to_be_visible()
     button(page, "Audit the imported labels").click()

@@ -4,12 +4,13 @@ import re
 
 from playwright.sync_api import expect
 
-from atc_core.actions import editing, model_shelf, projects, team
+from atc_core.actions import editing, model_catalog, projects
 from atc_core.actions.importing import import_documents
-from atc_core.actions.model_shelf import Choice
+from atc_core.actions.model_catalog import ModelEntry
+from atc_core.actions.team import managing
 from atc_core.documents.settings import RunSettings
 from atc_core.formats.reading import read_paths
-from atc_core.models.record import RECORD_FILE
+from atc_core.models.finetuned.manifest import MANIFEST_FILE
 from atc_core.workspace.projects import ADJUDICATED
 from tests.browser.driving import (
     button,
@@ -21,15 +22,13 @@ from tests.browser.driving import (
     upload,
     wait_until_saved,
 )
-from tests.making import ESSAYS, decision, join, unzipped, write_pair
-from tests.stand_in_server import StandInServer
-from tests.test_ids import NAMESAKES
-from tests.test_workbench import entries
-from tests.test_workspace import add, finish
+from tests.helpers.making import ESSAYS, decision, join, unzipped, write_pair
+from tests.helpers.stand_in_server import StandInServer
+from tests.helpers.working import NAMESAKES, add, entries, finish
 
 
-def names(desk):
-    return [project.name for project in projects.all_projects(desk)]
+def names(context):
+    return [project.name for project in projects.all_projects(context)]
 
 
 def rename(page, name):
@@ -37,7 +36,7 @@ def rename(page, name):
     page.keyboard.press("Enter")
 
 
-def test_a_renamed_project_is_the_one_that_is_deleted(page, desk):
+def test_a_renamed_project_is_the_one_that_is_deleted(page, context):
     go_to(page, "Projects")
     page.get_by_label("Name of the new project").fill("Essays")
     page.get_by_text("My own labels").click()
@@ -62,11 +61,11 @@ def test_a_renamed_project_is_the_one_that_is_deleted(page, desk):
     expect(page.get_by_role("dialog")).to_contain_text("“Renamed” with its 0 documents and 0 saved edits")
     button(page, "Delete for good").dblclick()
     expect(page.get_by_text("Deleted “Renamed”")).to_be_visible()
-    assert names(desk) == ["Essays"] and len(entries(desk)) == 4
+    assert names(context) == ["Essays"] and len(entries(context)) == 4
 
 
-def test_a_tab_keeps_its_project_whatever_another_does(app, page, desk, second_tab, tmp_path):
-    own = projects.create_project(desk, "Own", ESSAYS)
+def test_a_tab_keeps_its_project_whatever_another_does(app, page, context, second_tab, tmp_path):
+    own = projects.create_project(context, "Own", ESSAYS)
     page.reload()
     choose(page, "Project", "Own")
     other = second_tab(f"/projects?project={own.project.id}")
@@ -90,7 +89,7 @@ def test_a_tab_keeps_its_project_whatever_another_does(app, page, desk, second_t
     expect(page.get_by_role("alert")).to_contain_text("has been deleted")
     choose(page, "Project", "Essays")
     expect(page.get_by_text("In this project")).to_be_visible()
-    assert len(entries(desk, "all")) == 4
+    assert len(entries(context, "all")) == 4
 
 
 def test_the_back_button_leads_to_the_page_before(page):
@@ -103,8 +102,8 @@ def test_the_back_button_leads_to_the_page_before(page):
     expect(components(page).first).to_be_visible()
 
 
-def test_the_first_of_two_namesakes_is_the_one_exported(app, blank_page, desk):
-    import_documents(desk, NAMESAKES, "check")
+def test_the_first_of_two_namesakes_is_the_one_exported(app, blank_page, context):
+    import_documents(context, NAMESAKES, "check")
     page = blank_page
     page.goto(f"{app.url}/export")
     page.get_by_text("One document").click()
@@ -116,28 +115,30 @@ def test_the_first_of_two_namesakes_is_the_one_exported(app, blank_page, desk):
         assert word in unzipped(started.value.path().read_bytes())[f"{name}.txt"]
 
 
-def test_a_model_stays_chosen_beside_its_namesake_and_a_batch_outlasts_a_new_name(app, blank_page, desk):
+def test_a_model_stays_chosen_beside_its_namesake_and_a_batch_outlasts_a_new_name(app, blank_page, context):
     page = blank_page
     with StandInServer(latency=3) as server:
-        first, second = (Choice("model", "openai:stand-in", url) for url in (server.url, server.url[:-3]))
+        first, second = (ModelEntry("model", "openai:stand-in", url) for url in (server.url, server.url[:-3]))
         for model in (first, second):
-            model_shelf.add(desk, model)
-        desk.save_settings(first.applied_to(RunSettings(selector="length", n=1)))
+            model_catalog.add(context, model)
+        context.save_settings(first.applied_to(RunSettings(selector="length", n=1)))
         page.goto(app.url)
         page.get_by_text("Structural features").click()
         button(page, "Suggest for all documents").click()
         button(page, "Start").click()
         expect(button(page, "Stop").first).to_be_visible()
-        assert (desk.settings().server, desk.settings().fts) == (first.server, True)
+        assert (context.settings().server, context.settings().fts) == (first.server, True)
         go_to(page, "Projects")
         rename(page, "Renamed")
         page.wait_for_timeout(500)
         go_to(page, "Annotate")
         expect(page.get_by_test_id("stSidebar").get_by_text("of 4 documents")).to_be_visible()
-        assert names(desk) == ["Renamed"]
+        assert names(context) == ["Renamed"]
 
 
-def test_the_models_page_keeps_its_tab_asks_before_removing_and_knows_a_trained_folder(page, desk, tmp_path):
+def test_the_models_page_keeps_its_tab_asks_before_removing_and_knows_a_trained_folder(
+    page, context, tmp_path
+):
     go_to(page, "Models")
     page.get_by_role("tab", name="On a server").click()
     page.get_by_role("combobox", name="Model").fill("some-model")
@@ -147,27 +148,27 @@ def test_the_models_page_keeps_its_tab_asks_before_removing_and_knows_a_trained_
     expect(page.get_by_role("tab", name="On a server")).to_have_attribute("aria-selected", "true")
     button(page, "Remove").click()
     expect(page.get_by_role("dialog")).to_contain_text("some-model")
-    assert model_shelf.added(desk)
+    assert model_catalog.added(context)
     button(page, "Remove it").click()
     expect(page.get_by_text("Removed some-model")).to_be_visible()
 
-    (tmp_path / RECORD_FILE).touch()
+    (tmp_path / MANIFEST_FILE).touch()
     page.get_by_role("tab", name="On this computer").click()
     page.get_by_label("Or any other").fill(str(tmp_path))
     button(page, "Add this model").click()
     expect(button(page, "Use", exact=True)).to_be_visible()
-    assert model_shelf.added(desk) == [Choice("model", str(tmp_path))]
+    assert model_catalog.added(context) == [ModelEntry("model", str(tmp_path))]
 
 
-def test_a_split_that_is_uploaded_later_is_applied(app, blank_page, desk, tmp_path):
+def test_a_split_that_is_uploaded_later_is_applied(app, blank_page, context, tmp_path):
     page, files = blank_page, [path for name in "ab" for path in write_pair(tmp_path, name)]
-    import_documents(desk, read_paths(files, ESSAYS).documents, "check")
+    import_documents(context, read_paths(files, ESSAYS).documents, "check")
     (tmp_path / "train-test-split.csv").write_text("ID;SET\na;TRAIN\nb;TEST\n")
     page.goto(f"{app.url}/documents")
     page.locator("input[type=file]").first.set_input_files(tmp_path / "train-test-split.csv")
     button(page, "Follow the split").dblclick()
     expect(page.get_by_text("1 moved to the pool")).to_be_visible()
-    assert [entry.name for entry in entries(desk)] == ["b"]
+    assert [entry.name for entry in entries(context)] == ["b"]
 
 
 def test_the_team_page_keeps_passwords_and_choices_and_asks_first(app, blank_page, home):
@@ -189,7 +190,7 @@ def test_the_team_page_keeps_passwords_and_choices_and_asks_first(app, blank_pag
     button(page, "Close it").click()
     expect(page.get_by_role("dialog")).to_contain_text("second can then no longer sign in")
     assert page.locator(".atc-table").inner_text() == passwords
-    assert not any(member.closed for member in team.progress(manager))
+    assert not any(member.closed for member in managing.progress(manager))
     button(page, "Close the account").click()
     expect(page.get_by_text("The account of second is closed")).to_be_visible()
     button(page, "Dismiss the passwords").click()
@@ -210,13 +211,13 @@ def test_a_disputed_stance_is_ruled_on_and_too_few_versions_take_their_own_click
         blank_page,
         (join(home, name) for name in ("manager", "first", "second", "third")),
     )
-    work, judge = add(manager), manager.of(ADJUDICATED)
-    team.assign(manager, [desk.person.id for desk in annotators], 3, 0)
+    opened, judge = add(manager), manager.of(ADJUDICATED)
+    managing.assign(manager, [context.person.id for context in annotators], 3, 0)
     editing.record(
-        annotators[1], [decision(work.id, "attribute", component="T2", name="Stance", value="Against")]
+        annotators[1], [decision(opened.id, "attribute", component="T2", name="Stance", value="Against")]
     )
-    for desk in annotators[:2]:
-        finish(desk, work)
+    for context in annotators[:2]:
+        finish(context, opened)
     page.goto(f"{app.url}/adjudicate")
     sign_in(page, "manager")
     expect(components(page).nth(1)).to_contain_text("disputed")
@@ -226,7 +227,7 @@ def test_a_disputed_stance_is_ruled_on_and_too_few_versions_take_their_own_click
     expect(button(page, "Settle on 2 of 3 versions")).to_be_visible()
     press(page, "\n")
     wait_until_saved(page)
-    assert not judge.find(work.id).draft.finished
+    assert not judge.find(opened.id).draft.finished
     button(page, "Settle on 2 of 3 versions").click()
     expect(page.get_by_text("No disagreement is left")).to_be_visible()
-    assert "Against" in str(judge.find(work.id).draft.links)
+    assert "Against" in str(judge.find(opened.id).draft.links)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from playwright.sync_api import expect
 
-from atc_core.actions import editing, importing, model_shelf, projects
-from atc_core.actions.model_shelf import Choice
+from atc_core.actions import editing, importing, model_catalog, projects
+from atc_core.actions.model_catalog import ModelEntry
 from atc_core.documents.annotations import AnnotatedText, Component
 from atc_core.documents.document import Span
 from atc_core.documents.scheme import scheme_of_labels
@@ -19,9 +19,9 @@ from tests.browser.driving import (
     wait_for_votes,
     wait_until_saved,
 )
-from tests.making import decision, join
-from tests.stand_in_server import Reply, StandInServer
-from tests.test_workspace import QUICK
+from tests.helpers.making import decision, join
+from tests.helpers.stand_in_server import Reply, StandInServer
+from tests.helpers.working import QUICK
 
 # The address is on loopback, where nothing listens.
 NASTY = "=![](//127.0.0.1:9)<img/src=//127.0.0.1:9>{{1}}**a**/../$b$"
@@ -39,16 +39,16 @@ def test_every_text_that_a_user_controls(app, page, home):
     importing.import_documents(
         manager, [AnnotatedText(NASTY + end, f"{NASTY}, so {end}.", marked) for end in "abc"], "check"
     )
-    first = editing.find_place(manager).current.id
-    for desk, label in ((manager, NASTY), (other, "Plain")):
-        editing.record(desk, [decision(first + 2, "accept", labels={"T1": label, "T2": "Plain"})])
+    first = editing.find_position(manager).current.id
+    for context, label in ((manager, NASTY), (other, "Plain")):
+        editing.record(context, [decision(first + 2, "accept", labels={"T1": label, "T2": "Plain"})])
     importing.import_documents(
         manager, [AnnotatedText(NASTY + end, f"{NASTY}, so {end}!", marked) for end in "de"], "pool"
     )
     main = page.get_by_test_id("stMain")
     with StandInServer(respond=lambda *_: Reply.chat(NASTY)) as server:
-        model = Choice("model", f"openai:{NASTY}", server.url)
-        model_shelf.add(manager, model)
+        model = ModelEntry("model", f"openai:{NASTY}", server.url)
+        model_catalog.add(manager, model)
         manager.save_settings(model.applied_to(QUICK).model_copy(update={"n": 1}))
         page.goto(app.url)
         sign_in(page, NASTY)

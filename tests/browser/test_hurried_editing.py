@@ -12,16 +12,15 @@ from tests.browser.driving import (
     wait_for_votes,
     wait_until_saved,
 )
-from tests.test_workbench import entries
-from tests.test_workspace import add
+from tests.helpers.working import add, entries
 
 
-def edits(desk):
-    return [[each.edit.kind for each in desk.find(entry.id).decisions] for entry in entries(desk)]
+def edits(context):
+    return [[each.edit.kind for each in context.find(entry.id).decisions] for entry in entries(context)]
 
 
-def notes(desk):
-    return [link.text for link in desk.find(1).draft.links if isinstance(link, Note)]
+def notes(context):
+    return [link.text for link in context.find(1).draft.links if isinstance(link, Note)]
 
 
 def settle_down(page):
@@ -47,7 +46,7 @@ def test_an_undo_takes_back_this_tab_s_edit_and_never_one_before_a_refused_edit(
     assert shown(page)[0] == "Premise"
 
 
-def test_no_key_reaches_a_document_that_was_not_on_screen(app, page, desk):
+def test_no_key_reaches_a_document_that_was_not_on_screen(app, page, context):
     settle_down(page)
     press(page, "\n\n")
     wait_until_saved(page)
@@ -56,7 +55,7 @@ def test_no_key_reaches_a_document_that_was_not_on_screen(app, page, desk):
     press(page, "3\n3")
     expect(picker(page)).to_contain_text("3 of 4")
     settle_down(page)
-    assert edits(desk) == [["accept"], ["label", "accept"], ["label"], []]
+    assert edits(context) == [["accept"], ["label", "accept"], ["label"], []]
     press(page, "zl")
     settle_down(page)
     expect(picker(page)).to_contain_text("4 of 4")
@@ -67,11 +66,11 @@ def test_no_key_reaches_a_document_that_was_not_on_screen(app, page, desk):
     expect(page.get_by_text("the next document cannot open yet")).to_be_visible()
     app.start()
     wait_until_saved(page)
-    assert edits(desk)[2:] == [["label", "undo", "skip", "accept"], ["accept"]]
+    assert edits(context)[2:] == [["label", "undo", "skip", "accept"], ["accept"]]
 
 
-def test_a_double_click_acts_once(app, blank_page, desk):
-    work, page = add(desk), blank_page
+def test_a_double_click_acts_once(app, blank_page, context):
+    opened, page = add(context), blank_page
     page.goto(app.url)
     wait_for_votes(page)
     page.get_by_text("Span, note and flag").click()
@@ -80,19 +79,19 @@ def test_a_double_click_acts_once(app, blank_page, desk):
         button(page, name).first.dblclick(delay=30)
         wait_until_saved(page)
         expect(components(page)).to_have_count(count)
-    assert edits(desk) == [["relation", "merge", "delete", "undo"]]
-    assert not [link for link in desk.find(work.id).draft.links if isinstance(link, Relation)]
+    assert edits(context) == [["relation", "merge", "delete", "undo"]]
+    assert not [link for link in context.find(opened.id).draft.links if isinstance(link, Relation)]
 
 
-def test_a_double_click_leaves_one_document(page, desk):
+def test_a_double_click_leaves_one_document(page, context):
     for name in ("Accept the rest", "Skip"):
         settle_down(page)
         button(page, name).dblclick(delay=150)
         wait_until_saved(page)
-    assert edits(desk) == [["accept"], ["skip"], [], []]
+    assert edits(context) == [["accept"], ["skip"], [], []]
 
 
-def test_a_note_is_kept_as_typed(page, desk):
+def test_a_note_is_kept_as_typed(page, context):
     field = page.get_by_label("Note", exact=True)
     press(page, "c")
     page.keyboard.type("abc")
@@ -105,14 +104,14 @@ def test_a_note_is_kept_as_typed(page, desk):
     page.reload()
     wait_for_votes(page)
     wait_until_saved(page)
-    assert notes(desk) == ["abc ghi jkl mno!"]
+    assert notes(context) == ["abc ghi jkl mno!"]
     press(page, "jc")
     for word in ("one", " two"):
         page.keyboard.type(word)
         wait_until_saved(page)
     press(page, ["Enter", "z"])
     wait_until_saved(page)
-    assert notes(desk) == ["abc ghi jkl mno!"]
+    assert notes(context) == ["abc ghi jkl mno!"]
 
 
 def test_a_click_that_slips_and_a_double_click_mean_the_component(page):
@@ -136,7 +135,7 @@ def test_a_click_that_slips_and_a_double_click_mean_the_component(page):
     assert components(page).count() == count
 
 
-def test_editing_goes_on_undisturbed_while_the_server_is_away(app, page, desk):
+def test_editing_goes_on_undisturbed_while_the_server_is_away(app, page, context):
     press(page, "3")
     wait_until_saved(page)
     press(page, "c")
@@ -151,7 +150,7 @@ def test_editing_goes_on_undisturbed_while_the_server_is_away(app, page, desk):
     page.keyboard.type("end")
     press(page, "\n")
     wait_until_saved(page)
-    assert notes(desk) == [f"{typed}{typed}end"] and set(edits(desk)[0]) == {"label", "note"}
+    assert notes(context) == [f"{typed}{typed}end"] and set(edits(context)[0]) == {"label", "note"}
     app.kill()
     press(page, "zz")
     assert shown(page)[0] == "MajorClaim"

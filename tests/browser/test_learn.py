@@ -2,10 +2,10 @@ import sqlite3
 
 from playwright.sync_api import expect
 
-from atc_core.actions import model_shelf
-from atc_core.actions.model_shelf import Choice
+from atc_core.actions import model_catalog
+from atc_core.actions.model_catalog import ModelEntry
 from tests.browser.driving import choose, go_to
-from tests.stand_in_server import StandInServer
+from tests.helpers.stand_in_server import StandInServer
 
 HEADINGS = ["Zero-shot", "Finding neighbours", "Drawing the examples", "The prompt", "The vote", "The score"]
 
@@ -49,10 +49,10 @@ def test_the_walk_and_a_copied_link(app, page, browser):
         assert db.execute("SELECT count(*) FROM decisions").fetchone() == (0,)
 
 
-def test_a_link_asks_no_remote_model_and_names_no_server(app, page, desk):
+def test_a_link_asks_no_remote_model_and_names_no_server(app, page, context):
     with StandInServer() as server:
-        model = Choice("model", "openai:stand-in", server.url)
-        model_shelf.add(desk, model)
+        model = ModelEntry("model", "openai:stand-in", server.url)
+        model_catalog.add(context, model)
         page.goto(f"{app.url}/learn?step=6&selector=length&n=2&model=openai:other&server={server.url}")
         expect(page.get_by_text("names a model or a text that is not here")).to_be_visible()
         page.goto(f"{app.url}/learn?step=6&selector=length&n=2")

@@ -16,7 +16,7 @@ from tests.browser.driving import (
     wait_for_votes,
     wait_until_saved,
 )
-from tests.making import BENCH_LINKS, ESSAYS, brat_pair, unzipped, write_pair
+from tests.helpers.making import BENCH_LINKS, ESSAYS, brat_pair, unzipped, write_pair
 
 
 def test_upload_correct_restart_export(app, page, tmp_path):

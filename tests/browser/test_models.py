@@ -3,7 +3,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.browser.driving import choose, components, go_to, shown, wait_for_votes, wait_until_saved
-from tests.stand_in_server import Reply, StandInServer
+from tests.helpers.stand_in_server import Reply, StandInServer
 
 
 def add_server(page, server):

@@ -31,7 +31,7 @@ from tests.browser.driving import (
     wait_for_votes,
     wait_until_saved,
 )
-from tests.making import ESSAYS, POOL, join, unzipped
+from tests.helpers.making import ESSAYS, POOL, join, unzipped
 from tests.real_models.smollm import CACHE
 
 FILES = [

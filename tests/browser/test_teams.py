@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from atc_core.actions import editing, team
+from atc_core.actions import editing
+from atc_core.actions.team import managing
 from tests.browser.driving import (
     App,
     components,
@@ -13,8 +14,8 @@ from tests.browser.driving import (
     wait_for_votes,
     wait_until_saved,
 )
-from tests.making import decision, join, unzipped
-from tests.test_workspace import add, finish
+from tests.helpers.making import decision, join, unzipped
+from tests.helpers.working import add, finish
 
 
 def test_a_server_that_others_can_reach_serves_only_instructions_until_it_has_an_account(app, browser):
@@ -28,13 +29,13 @@ def test_a_server_that_others_can_reach_serves_only_instructions_until_it_has_an
 
 def test_signing_in_by_role_and_a_disagreement_settled(app, page, home):
     manager, first, second = (join(home, name) for name in ("manager", "first", "second"))
-    work = add(manager)
-    editing.record(second, [decision(work.id, "label", component="T3", label="Claim")])
-    finish(second, work)
+    opened = add(manager)
+    editing.record(second, [decision(opened.id, "label", component="T3", label="Claim")])
+    finish(second, opened)
     press(page, "3")
     expect(page.get_by_text("not signed in any more")).to_be_visible()
 
-    team.welcome_guests(manager, True)
+    managing.welcome_guests(manager, True)
     page.goto(f"{app.url}/team")
     page.get_by_role("link", name="Go to the lesson as a guest").click()
     expect(page.get_by_role("heading", name="The task")).to_be_visible()
@@ -58,7 +59,7 @@ def test_signing_in_by_role_and_a_disagreement_settled(app, page, home):
     press(page, "n2")
     expect(page.get_by_text("No disagreement is left")).to_be_visible()
     assert b"T3\tClaim" in unzipped(download(page, "brat"))["benches.ann"]
-    assert first.find(work.id).draft.components["T3"].label == "Premise"
+    assert first.find(opened.id).draft.components["T3"].label == "Premise"
 
 
 @pytest.fixture

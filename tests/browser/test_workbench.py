@@ -14,7 +14,7 @@ from tests.browser.driving import (
     wait_for_votes,
     wait_until_saved,
 )
-from tests.making import BENCH_LINKS, ESSAYS, unzipped, write_pair
+from tests.helpers.making import BENCH_LINKS, ESSAYS, unzipped, write_pair
 
 PLAIN = """🐝 Bees in town
 

@@ -8,7 +8,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from atc_core.models.worker import unload
+from atc_core.models.llm.worker import unload
 from tests.real_models import smollm
 
 SERVER_CONTEXT = 2048

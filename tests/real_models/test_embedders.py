@@ -8,9 +8,9 @@ from huggingface_hub import get_session
 
 from atc_core.clients import hub
 from atc_core.documents.settings import RunSettings
-from atc_core.errors import AtcError
 from atc_core.selection import embeddings
 from atc_core.selection.embeddings import Embedder, embed
+from atc_core.support.errors import AtcError
 
 pytestmark = pytest.mark.real_models
 

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from atc_core.clients import hub
-from atc_core.errors import AtcError, Cancelled
+from atc_core.support.errors import AtcError, Cancelled
 from tests.real_models.smollm import HF
 
 pytestmark = pytest.mark.real_models

@@ -6,9 +6,9 @@ import pytest
 from atc_core.actions.samples import sample_examples
 from atc_core.clients.openai_server import Server, list_models
 from atc_core.documents.settings import RunSettings
+from atc_core.pipeline.predictor import Predictor
 from atc_core.selection.pool import Pool
-from atc_core.voting import Ensemble
-from tests.making import ESSAYS, annotated
+from tests.helpers.making import ESSAYS, annotated
 from tests.real_models.conftest import SERVER_CONTEXT
 
 pytestmark = pytest.mark.real_models
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.real_models
 
 def vote(server, **settings):
     settings = RunSettings(model="openai:smollm", server=server, selector="length", **settings)
-    return Ensemble(Pool(sample_examples(ESSAYS)), ESSAYS, settings).vote(annotated().document)
+    return Predictor(Pool(sample_examples(ESSAYS)), ESSAYS, settings).vote(annotated().document)
 
 
 def test_the_server_lists_its_model(llama_server):

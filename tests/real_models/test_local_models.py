@@ -15,15 +15,15 @@ import pytest
 from atc_core.actions.samples import sample_examples
 from atc_core.clients import hub
 from atc_core.documents.settings import RunSettings
-from atc_core.errors import AtcError, Cancelled
-from atc_core.models.decoder import Decoder
-from atc_core.models.gguf import CONTEXT_STEP, LlamaCpp
-from atc_core.models.hf import Transformers
-from atc_core.models.worker import turn_with
+from atc_core.models.llm.decoder import Decoder
+from atc_core.models.llm.gguf import CONTEXT_STEP, LlamaCpp
+from atc_core.models.llm.hf import Transformers
+from atc_core.models.llm.worker import turn_with
+from atc_core.pipeline.predictor import Predictor
 from atc_core.prompting.prompts import Prompt, build_prompts
 from atc_core.selection.pool import Pool
-from atc_core.voting import Ensemble
-from tests.making import ESSAYS, annotated, write_pair
+from atc_core.support.errors import AtcError, Cancelled
+from tests.helpers.making import ESSAYS, annotated, write_pair
 from tests.real_models import smollm
 
 pytestmark = pytest.mark.real_models
@@ -36,8 +36,8 @@ PROMPT = build_prompts(DOCUMENT, EXAMPLES[:1], Counter(), ESSAYS, RunSettings())
 ROUNDING = 0.1
 
 
-def ensemble_of(model, **settings):
-    return Ensemble(Pool(EXAMPLES), ESSAYS, RunSettings(model=model, selector="length", **settings))
+def predictor_of(model, **settings):
+    return Predictor(Pool(EXAMPLES), ESSAYS, RunSettings(model=model, selector="length", **settings))
 
 
 def plain_probabilities(folder, prompt, reply, labels):
@@ -143,13 +143,13 @@ def test_the_context_grows_by_need(gguf_file):
 
 @pytest.mark.parametrize("settings", [{"k": 1, "n": 2}, {"k": 0, "one_by_one": True}])
 def test_labels_are_the_same_without_reuse_but_for_near_ties(local_model, settings):
-    ensemble = ensemble_of(local_model, **settings)
-    task, _ = ensemble.draw(DOCUMENT)
-    ballots = ensemble.vote(DOCUMENT).ballots
-    with turn_with(ensemble.model.source(NEVER), NEVER) as worker:
+    predictor = predictor_of(local_model, **settings)
+    task, _ = predictor.draw(DOCUMENT)
+    ballots = predictor.vote(DOCUMENT).ballots
+    with turn_with(predictor.model.source(NEVER), NEVER) as worker:
         for round_, ballot in zip(task.rounds, ballots, strict=True):
             fresh = []
-            for prompt in ensemble.model.prompts_for(task, round_):
+            for prompt in predictor.model.prompts_for(task, round_):
                 worker.call(NEVER, Decoder.answer, Prompt("Hello", (), "", (0,)), ESSAYS.names)
                 fresh += worker.call(NEVER, Decoder.answer, prompt, ESSAYS.names).votes
             for reused, vote in zip(ballot.votes, fresh, strict=True):
@@ -160,7 +160,7 @@ def test_labels_are_the_same_without_reuse_but_for_near_ties(local_model, settin
 
 
 def test_an_overlong_prompt_abstains_with_a_k_that_fits(local_model):
-    result = ensemble_of(local_model, k=25, n=2).vote(DOCUMENT)
+    result = predictor_of(local_model, k=25, n=2).vote(DOCUMENT)
     assert not any(result.suggestions)
     assert re.search(r"8,192 tokens\. k = 1?\d fits", result.reasons[0])
 
@@ -170,7 +170,7 @@ def test_a_cancel_takes_effect_in_mid_prompt(local_model):
     threading.Timer(0.5, cancel.set).start()
     start = time.monotonic()
     with pytest.raises(Cancelled):
-        ensemble_of(local_model, k=8).vote(DOCUMENT, cancel)
+        predictor_of(local_model, k=8).vote(DOCUMENT, cancel)
     assert time.monotonic() - start < 3.5
 
 
@@ -197,4 +197,4 @@ def test_a_damaged_file_is_explained(gguf_file, tmp_path):
         os.truncate(tmp_path / file, 5_000_000)
     for model in (f"gguf:{tmp_path}/model.gguf", f"hf:{tmp_path}/hf"):
         with pytest.raises(AtcError, match="damaged"):
-            ensemble_of(model, k=0).vote(DOCUMENT)
+            predictor_of(model, k=0).vote(DOCUMENT)

@@ -6,14 +6,14 @@ from playwright.sync_api import expect, sync_playwright
 from atc_core.actions import importing, pooling
 from atc_core.actions.samples import sample_documents
 from tests.browser.driving import App, launch_chromium, wait_for_votes
-from tests.making import ESSAYS
+from tests.helpers.making import ESSAYS
 
 pytestmark = pytest.mark.real_models
 
 
-def test_a_model_trained_on_the_page_casts_one_vote_in_the_editor(desk, home):
-    importing.import_documents(desk, sample_documents(ESSAYS, "pool")[:6], "pool")
-    pooling.use_samples(desk, False)
+def test_a_model_trained_on_the_page_casts_one_vote_in_the_editor(context, home):
+    importing.import_documents(context, sample_documents(ESSAYS, "pool")[:6], "pool")
+    pooling.use_samples(context, False)
     with App(home) as app, sync_playwright() as playwright:
         page = launch_chromium(playwright).new_page()
         page.goto(f"{app.url}/train")

@@ -10,15 +10,15 @@ from atc_core.actions.samples import sample_examples
 from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.scheme import load_scheme
 from atc_core.documents.settings import RunSettings
-from atc_core.errors import AtcError
-from atc_core.models.record import TrainingOptions
-from atc_core.models.trained import LORA_PROMPT
-from atc_core.models.worker import unload
+from atc_core.models.finetuned.manifest import TrainingOptions
+from atc_core.models.finetuned.model import LORA_PROMPT
+from atc_core.models.llm.worker import unload
+from atc_core.pipeline.predictor import Predictor
 from atc_core.selection.pool import Pool
+from atc_core.support.errors import AtcError
 from atc_core.training.chats import document_chat
 from atc_core.training.run import train
-from atc_core.voting import Ensemble
-from tests.making import ESSAYS
+from tests.helpers.making import ESSAYS
 from tests.real_models import smollm
 
 pytestmark = pytest.mark.real_models
@@ -39,8 +39,8 @@ def trained(folder, examples, scheme=ESSAYS, **options):
 
 
 def results(settings, examples, scheme=ESSAYS):
-    ensemble = Ensemble(Pool(SEEN), scheme, settings)
-    return [ensemble.vote(example.document) for example in examples]
+    predictor = Predictor(Pool(SEEN), scheme, settings)
+    return [predictor.vote(example.document) for example in examples]
 
 
 def macro_f1(examples, predicted, scheme=ESSAYS):
@@ -78,7 +78,7 @@ def test_an_encoder_learns(classifier):
 
 
 def test_the_network_of_best_learns_without_the_committee(best):
-    from atc_core.models.passage_network import PassageNetwork
+    from atc_core.models.finetuned.passage_network import PassageNetwork
 
     network = PassageNetwork.load(best, ESSAYS)
     rows = [row for example in UNSEEN for row in network.probabilities(example.document)]
@@ -86,8 +86,8 @@ def test_the_network_of_best_learns_without_the_committee(best):
 
 
 def test_best_answers_alike_on_a_processor_without_bfloat16(best, monkeypatch, request):
+    from atc_core.models.finetuned.passage_network import PassageNetwork
     from atc_core.models.hardware import fast_dtype
-    from atc_core.models.passage_network import PassageNetwork
 
     here = PassageNetwork.load(best, ESSAYS).probabilities(UNSEEN[0].document)
     monkeypatch.setattr("torch.cpu.get_capabilities", dict)
@@ -122,7 +122,7 @@ def test_any_span_gets_a_vote(classifier, document):
 
 
 def test_best_refuses_the_committee_of_another_version(best, tmp_path, monkeypatch):
-    monkeypatch.setattr("atc_core.models.members.VERSION", -1)
+    monkeypatch.setattr("atc_core.models.committee.members.VERSION", -1)
     with pytest.raises(AtcError, match="another version"):
         results(RunSettings(model=str(shutil.copytree(best, tmp_path / "old"))), UNSEEN[:1])
 

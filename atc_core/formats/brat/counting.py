@@ -6,8 +6,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, product
 
-from atc_core.documents.document import Range, Span, one_line
+from atc_core.documents.document import Range, Span
 from atc_core.formats.brat.lines import Line, shorten
+from atc_core.support.wording import one_line
 
 _UNITS = {"": "utf-32-le", "in UTF-16 units": "utf-16-le", "in bytes": "utf-8"}
 _UNIT_BYTES = {"utf-32-le": 4, "utf-16-le": 2, "utf-8": 1}

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 
 from atc_core.documents.document import Range
-from atc_core.errors import AtcError
 from atc_core.formats import limits
+from atc_core.support.errors import AtcError
 
 _PHYSICAL_LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _ID = re.compile(r"[\ufeff\s]*([TREAMN][0-9]\S*|#\S*|\*)(?:\s|$)")

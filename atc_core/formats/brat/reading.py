@@ -13,12 +13,12 @@ from atc_core.documents.annotations import (
     Relation,
 )
 from atc_core.documents.scheme import LabelScheme
-from atc_core.errors import AtcError
 from atc_core.formats import limits
 from atc_core.formats.base import Reading
 from atc_core.formats.brat.counting import Counting, find_counting
 from atc_core.formats.brat.lines import Line, join_continuations, parse_lines
 from atc_core.formats.files import InputFile
+from atc_core.support.errors import AtcError
 
 # A brat span must have a type. This one stands for a component that has no label yet.
 UNLABELLED = "Unlabelled"

@@ -9,10 +9,10 @@ from typing import Any
 
 from atc_core.documents.annotations import AnnotatedText, Attribute, Component, Note, Relation
 from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.wording import counted
 from atc_core.formats.base import Documents
 from atc_core.formats.brat.reading import UNLABELLED
 from atc_core.formats.label_studio.reading import MODEL_VERSION, SOURCES
+from atc_core.support.wording import counted
 
 _ORIGINS: dict[str, str] = {source: origin for origin, source in SOURCES.items()}
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from atc_core.actions.desk import Desk
-from atc_core.ui import mailbox
+from atc_core.actions.context import ProjectContext
+from atc_core.ui.editor import inbox
 from atc_core.ui.learn import curves, selection_steps, voting_steps, what_if
 from atc_core.ui.learn.classroom import Classroom
-from atc_core.ui.text import errors_as_messages
+from atc_core.ui.widgets.text import errors_as_messages
 
 _STEPS = {
     "1": ("1 Task", voting_steps.task),
@@ -21,9 +21,9 @@ _STEPS = {
 }
 
 
-def render(desk: Desk) -> None:
-    mailbox.deliver_waiting_edits(desk)
-    room = Classroom(desk)
+def render(context: ProjectContext) -> None:
+    inbox.deliver_waiting_edits(context)
+    room = Classroom(context)
     link, steps = room.link, list(_STEPS)
     step = link.choose("step", steps)
     with st.container(horizontal=True, horizontal_alignment="distribute"):

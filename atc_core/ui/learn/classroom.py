@@ -7,45 +7,46 @@ from functools import lru_cache
 
 import streamlit as st
 
-from atc_core.actions import jobs, model_shelf, teaching
+from atc_core.actions import jobs, model_catalog
 from atc_core.actions.blindness import admit_texts
-from atc_core.actions.desk import GUEST, Desk
+from atc_core.actions.context import GUEST, ProjectContext
 from atc_core.actions.jobs import Job
-from atc_core.actions.model_shelf import Choice
-from atc_core.actions.teaching import Walk
+from atc_core.actions.learn import teaching
+from atc_core.actions.learn.teaching import Walkthrough
+from atc_core.actions.model_catalog import ModelEntry
 from atc_core.clients import hub
 from atc_core.documents.ballots import Usage
 from atc_core.documents.document import Example
-from atc_core.documents.layout import title_of
 from atc_core.documents.scheme import shipped_schemes
 from atc_core.documents.settings import RunSettings
-from atc_core.documents.wording import counted
+from atc_core.documents.text.layout import title_of
 from atc_core.models import kind_of
+from atc_core.pipeline.predictor import Result
 from atc_core.selection.selectors import SELECTORS
+from atc_core.support.wording import counted
 from atc_core.ui.api_keys import key_field, typed_keys
 from atc_core.ui.learn.link import Link
-from atc_core.ui.text import say
-from atc_core.ui.watching import bytes_done, watch
-from atc_core.voting import Result
+from atc_core.ui.widgets.text import say
+from atc_core.ui.widgets.watching import bytes_done, watch
 
 MOST_EXAMPLES, MOST_ROUNDS = 10, 9
 STAND_IN = "The few-shot learner is a small stand-in for an LLM. It learns from each round’s examples alone."
 
-_EMBEDDER = Choice("embedder", RunSettings().embedder)
+_EMBEDDER = ModelEntry("embedder", RunSettings().embedder)
 # Choices that only make sense for one text.
 _OF_ONE_TEXT = ("examples", "instructions", "counted")
 
 
 class Classroom:
-    def __init__(self, desk: Desk) -> None:
-        self.desk, self.link = desk, Link()
+    def __init__(self, context: ProjectContext) -> None:
+        self.context, self.link = context, Link()
         self.has_embedder = hub.is_downloaded(_EMBEDDER.files)
         student = st.session_state.setdefault("student", secrets.token_hex(8))
-        link, offered = self.link, model_shelf.choices(desk, "model")
+        link, offered = self.link, model_catalog.choices(context, "model")
         self.models = {c.token: c for c in offered if c.ready and not kind_of(c.name).by_hand}
-        in_context = [token for token, choice in self.models.items() if kind_of(choice.name).reads != "pool"]
+        in_context = [token for token, entry in self.models.items() if kind_of(entry.name).reads != "pool"]
         corpora = {name: f"Sample {name}" for name in shipped_schemes()}
-        if desk.person != GUEST:
+        if context.person != GUEST:
             corpora["project"] = "This project’s pool"
         source = link.choose("corpus", list(corpora))
         with st.sidebar:
@@ -55,7 +56,9 @@ class Classroom:
                 format_func=corpora.__getitem__,
                 **link.bind("corpus", ("essay", *_OF_ONE_TEXT)),
             )
-        self.corpus = teaching.project_corpus(desk) if source == "project" else teaching.sample_corpus(source)
+        self.corpus = (
+            teaching.project_corpus(context) if source == "project" else teaching.sample_corpus(source)
+        )
         texts = dict(zip(self.corpus.ids, self.corpus.texts, strict=True))
         # A link may also give a text's name, if only one has it.
         named = [id_ for id_, text in texts.items() if text.name == st.query_params.get("essay")]
@@ -74,7 +77,7 @@ class Classroom:
             essay=link.choose("full", [True, False]),
             fts=link.choose("fts", [False, True]),
         )
-        self.walk = Walk(self.corpus, example, self.model.applied_to(settings), owner=student)
+        self.walk = Walkthrough(self.corpus, example, self.model.applied_to(settings), owner=student)
         with st.sidebar:
             titles = {id_: self.title(text) for id_, text in texts.items()}
             st.selectbox(self.corpus.scheme.noun.capitalize(), **link.among("essay", titles, _OF_ONE_TEXT))
@@ -93,7 +96,7 @@ class Classroom:
 
     @property
     def has_llm(self) -> bool:
-        return self.walk.ensemble.kind.reads == "prompt"
+        return self.walk.predictor.kind.reads == "prompt"
 
     def title(self, example: Example) -> str:
         return title_of(example.document.text, self.corpus.scheme.first_line_is_title)[:80]
@@ -113,7 +116,7 @@ class Classroom:
         """Otherwise it offers the download, which no link starts by itself."""
         if self.has_embedder or not SELECTORS[selector].embeds:
             return True
-        job = model_shelf.find_download(_EMBEDDER)
+        job = model_catalog.find_download(_EMBEDDER)
         st.write(
             "This selector compares texts with a small embedding model, which has to be downloaded once."
         )
@@ -122,22 +125,22 @@ class Classroom:
             return False
         if job and job.error:
             say("warning", job.error)
-        if self.desk.person == GUEST:
+        if self.context.person == GUEST:
             st.write("A manager can do that on this page. Until then, choose another selector.")
         elif st.button("Download it (90 MB)", type="primary"):
-            model_shelf.start_download(self.desk, _EMBEDDER)
+            model_catalog.start_download(self.context, _EMBEDDER)
             st.rerun()
         return False
 
-    def votes(self, walk: Walk, place: str = "") -> Result | None:
+    def votes(self, walk: Walkthrough, place: str = "") -> Result | None:
         """An LLM's come round by round, and a remote one's only after a click."""
-        admit_texts(self.desk, [walk.example.document.fingerprint])
-        if walk.ensemble.kind.reads != "prompt":
+        admit_texts(self.context, [walk.example.document.fingerprint])
+        if walk.predictor.kind.reads != "prompt":
             return _quick_votes(walk)
         walk = with_keys(walk)
         job = self.job(
             walk,
-            lambda own: walk.ensemble.run(*walk.plan, own.cancel, own.report),
+            lambda own: walk.predictor.run(*walk.plan, own.cancel, own.report),
             walk,
             lambda: walk.usage,
             place,
@@ -148,14 +151,14 @@ class Classroom:
         result: Result | None = job.value if job else None
         return result if result and result.ballots else None
 
-    def warn_if_incomplete(self, walk: Walk, result: Result) -> None:
+    def warn_if_incomplete(self, walk: Walkthrough, result: Result) -> None:
         """Call it before a score is shown."""
         if len(result.ballots) < len(result.rounds):
             say(
                 "info",
                 f"Incomplete: this counts {len(result.ballots)} of {counted(len(result.rounds), 'round')}.",
             )
-        elif walk.ensemble.kind.reads == "prompt" and result.lacks_replies:
+        elif walk.predictor.kind.reads == "prompt" and result.lacks_replies:
             say(
                 "warning",
                 "Incomplete: some requests got no reply, so this score says little about the model.",
@@ -165,19 +168,19 @@ class Classroom:
         self,
         name: Hashable,
         work: Callable[[Job], object],
-        walk: Walk,
+        walk: Walkthrough,
         usage: Callable[[], Usage],
         place: str,
         ask: bool = False,
     ) -> Job | None:
         """A job of this browser's own, so that stopping it stops nobody else's."""
-        model_shelf.check_allowed(self.desk, walk.settings)
+        model_catalog.check_allowed(self.context, walk.settings)
         state = st.session_state
         key, about = (
             ("learn", walk.owner, name),
-            [*self.desk.subjects, *model_shelf.subjects_of(self.desk, walk.settings)],
+            [*self.context.subjects, *model_catalog.subjects_of(self.context, walk.settings)],
         )
-        job, model = jobs.find(key), model_shelf.chosen(self.desk, walk.settings, "model")
+        job, model = jobs.find(key), model_catalog.chosen(self.context, walk.settings, "model")
         if job and job.error:
             say("warning", job.error)
         if not (job or model.remote or ask):
@@ -195,29 +198,27 @@ class Classroom:
 
     def offer_llms(self) -> None:
         """One click switches to any LLM that has been set up."""
-        llms = {
-            token: choice for token, choice in self.models.items() if kind_of(choice.name).reads == "prompt"
-        }
+        llms = {token: entry for token, entry in self.models.items() if kind_of(entry.name).reads == "prompt"}
         if not self.has_llm:
             st.caption(STAND_IN + ("" if llms else " The Models page adds a real one."))
-            for token, choice in llms.items():
+            for token, entry in llms.items():
                 # In a code span, a name is not read as Markdown.
                 st.button(
-                    f"Switch to `{choice.title.replace('`', '')}`",
+                    f"Switch to `{entry.title.replace('`', '')}`",
                     key=f"to {token}",
                     on_click=self.link.go,
                     args=["model", token],
                 )
 
 
-def with_keys(walk: Walk) -> Walk:
+def with_keys(walk: Walkthrough) -> Walkthrough:
     """Only for an LLM's job, which is this browser's own. Other walks are cached for everybody."""
     return replace(walk, keys=dict(typed_keys()))
 
 
 @lru_cache(maxsize=256)
-def _quick_votes(walk: Walk) -> Result:
-    return walk.ensemble.run(*walk.plan)
+def _quick_votes(walk: Walkthrough) -> Result:
+    return walk.predictor.run(*walk.plan)
 
 
 def _rounds_in(job: Job, shown: int, rounds: int) -> tuple[float, str]:

@@ -7,14 +7,14 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from atc_core.actions import jobs
-from atc_core.actions.curves import Axis, Curves, Study
 from atc_core.actions.jobs import Job
+from atc_core.actions.learn.curves import Axis, Curves, Study
 from atc_core.selection.selectors import SELECTORS
-from atc_core.ui.charts import BLUE, show_chart
 from atc_core.ui.learn.classroom import MOST_EXAMPLES, Classroom, with_keys
 from atc_core.ui.learn.pictures import heading
-from atc_core.ui.text import say
-from atc_core.ui.watching import watch
+from atc_core.ui.widgets.charts import BLUE, show_chart
+from atc_core.ui.widgets.text import say
+from atc_core.ui.widgets.watching import watch
 
 
 def show(room: Classroom) -> None:
@@ -40,7 +40,7 @@ def show(room: Classroom) -> None:
     study = Study(with_keys(walk) if room.has_llm else walk, selectors, documents, seeds)
 
     if room.model.remote:
-        room.desk.require("manager")
+        room.context.require("manager")
 
     def work(job: Job) -> Curves:
         return study.run(job.cancel, job.report)

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from atc_core.ui.widgets import by_id, mirroring
+from atc_core.ui.widgets.mirrored import by_id, mirroring
 
 
 class Link:

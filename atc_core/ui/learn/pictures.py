@@ -8,8 +8,8 @@ import streamlit as st
 
 from atc_core.documents.document import Example
 from atc_core.documents.scheme import LabelScheme
+from atc_core.pipeline.predictor import Result
 from atc_core.prompting.prompts import Prompt, estimate_tokens
-from atc_core.voting import Result
 
 Labels = Sequence[str | None]
 

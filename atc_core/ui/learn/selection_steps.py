@@ -7,16 +7,16 @@ import streamlit as st
 
 from atc_core.actions.blindness import admit_texts
 from atc_core.documents.document import Example
-from atc_core.documents.layout import title_of
+from atc_core.documents.text.layout import title_of
 from atc_core.prompting.prompts import Prompt, estimate_tokens
 from atc_core.selection.embeddings import Embedder
 from atc_core.selection.maps import MAX_POINTS, project
 from atc_core.selection.selectors import SELECTORS
-from atc_core.ui.charts import BLUE, GREY, ORANGE, plain, show_chart
 from atc_core.ui.learn import pictures
 from atc_core.ui.learn.classroom import MOST_EXAMPLES, MOST_ROUNDS, Classroom
 from atc_core.ui.learn.pictures import clipped, heading
-from atc_core.ui.text import say
+from atc_core.ui.widgets.charts import BLUE, GREY, ORANGE, plain, show_chart
+from atc_core.ui.widgets.text import say
 
 _LOADING = "Comparing the texts. The first time, the embedding model has to load."
 
@@ -116,7 +116,7 @@ def prompt(room: Classroom) -> None:
         prompts[number - 1],
         [room.walk.plan[0].rounds[n - 1] for n in (number, other) if n],
     )
-    admit_texts(room.desk, (example.document.fingerprint for r in rounds_shown for example in r.examples))
+    admit_texts(room.context, (example.document.fingerprint for r in rounds_shown for example in r.examples))
     heading(
         "The prompt",
         "A round’s prompt is the instructions, its solved examples and the question: about "

@@ -12,12 +12,12 @@ from atc_core.evaluation.experiments import scored_document
 from atc_core.evaluation.scores import score
 from atc_core.evaluation.tables import published
 from atc_core.formats.highlights import highlight
-from atc_core.ui.charts import BLUE, GREY, plain, show_chart
 from atc_core.ui.learn import pictures
 from atc_core.ui.learn.classroom import Classroom
 from atc_core.ui.learn.pictures import chip, heading
-from atc_core.ui.text import say, say_each
-from atc_core.ui.widgets import mirroring
+from atc_core.ui.widgets.charts import BLUE, GREY, plain, show_chart
+from atc_core.ui.widgets.mirrored import mirroring
+from atc_core.ui.widgets.text import say, say_each
 
 
 def _answers(room: Classroom, with_context: bool) -> dict[int, str | None]:

@@ -5,11 +5,11 @@ from html import escape
 
 import streamlit as st
 
-from atc_core.actions.teaching import corrupted, leaving_each_out
+from atc_core.actions.learn.teaching import corrupted, leaving_each_out
 from atc_core.selection.selectors import SELECTORS
 from atc_core.ui.learn import pictures
 from atc_core.ui.learn.classroom import MOST_EXAMPLES, MOST_ROUNDS, Classroom
-from atc_core.ui.text import say, say_each
+from atc_core.ui.widgets.text import say, say_each
 
 _INSTRUCTIONS_LENGTH = 4000
 

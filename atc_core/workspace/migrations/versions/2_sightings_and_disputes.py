@@ -9,7 +9,7 @@ from alembic import op
 from pydantic import TypeAdapter
 
 from atc_core.documents.document import Document
-from atc_core.voting import Result
+from atc_core.pipeline.predictor import Result
 
 revision = "2"
 down_revision = "1"

@@ -1,0 +1,1 @@
+"""Getting suggestions for a project's documents, in the background."""

@@ -1,0 +1,90 @@
+"""All that models contribute to an annotator's screen, gathered without making them wait."""
+
+import threading
+from dataclasses import dataclass, replace
+
+from atc_core.actions.context import OpenDocument
+from atc_core.actions.editing import QueuePosition
+from atc_core.actions.jobs import Job
+from atc_core.actions.suggest import chores
+from atc_core.actions.suggest.inspecting import find_similar
+from atc_core.actions.suggest.refitting import refits
+from atc_core.actions.suggest.suggester import Suggester, VotingStatus
+
+# How many of the next documents are prepared, by what the model reads.
+AHEAD = {"pool": 1, "demonstrations": 1, "prompt": 3}
+# How long a page may wait for a quick model, rather than show a text and then its votes.
+_FIRST_WAIT_SECONDS = 4
+_WAIT_SECONDS = 0.15
+# One page at a time works ahead. On a busy server the others put that off, so that saving comes first.
+_working_ahead = threading.Lock()
+_TURN_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """`ahead` and `similar` are empty while they are `postponed`."""
+
+    suggester: Suggester
+    queue: QueuePosition
+    votes: VotingStatus
+    ahead: list[tuple[OpenDocument, VotingStatus]]
+    similar: Job | None
+    postponed: bool
+    refits: int
+    # The jobs that are still to end, each with what it had reported.
+    awaited: list[tuple[Job, object]]
+    # The chores that were running. Their end may bring new votes, a new order or a failure.
+    chores: list[Job]
+
+    @property
+    def voting(self) -> list[Job]:
+        return [job for job, _ in self.awaited if job is not self.similar]
+
+    @property
+    def holds_good(self) -> bool:
+        no_news = all(job.running and job.value is value for job, value in self.awaited)
+        same_models = self.refits == refits[self.suggester.context] and all(
+            job.running for job in self.chores
+        )
+        nothing_to_add = same_models and not self.postponed
+        return no_news and not self.votes.running and (nothing_to_add or _working_ahead.locked())
+
+    def reloaded(self) -> "Prepared | None":
+        """With the latest decisions on the open document. None if anything else needs preparing anew."""
+        context, before = self.suggester.context, self.queue.current.draft
+        context.require("annotator")
+        opened = context.find(self.queue.current.id) if self.holds_good else None
+        if opened and (opened.draft.finished, opened.draft.document) == (before.finished, before.document):
+            return replace(self, queue=replace(self.queue, current=opened))
+        return None
+
+
+def prepare(suggester: Suggester, queue: QueuePosition, *, arriving: bool, being_read: bool) -> Prepared:
+    """On arrival only the open document is prepared, so that nothing holds up the first paint."""
+    refitted = refits[suggester.context]
+    wait = _FIRST_WAIT_SECONDS if arriving and suggester.kind.reads == "pool" else _WAIT_SECONDS
+    opened, votes = suggester.prepare(queue.current, being_read=being_read, wait=wait)
+    ahead: list[tuple[OpenDocument, VotingStatus]] = []
+    similar = None
+    if not (postponed := arriving or not _working_ahead.acquire(timeout=_TURN_SECONDS)):
+        try:
+            ahead = [] if votes.running else _prepare_ahead(suggester, queue)
+            similar = find_similar(suggester.context, opened)
+            similar.done.wait(_WAIT_SECONDS / 2)
+        finally:
+            _working_ahead.release()
+    running = [found.running for _, found in ((opened, votes), *ahead) if found.running]
+    awaited = [(job, job.value) for job in (*running, *([similar] if similar and similar.running else []))]
+    queue, behind = replace(queue, current=opened), chores.running(suggester.context)
+    return Prepared(suggester, queue, votes, ahead, similar, postponed, refitted, awaited, behind)
+
+
+def _prepare_ahead(suggester: Suggester, queue: QueuePosition) -> list[tuple[OpenDocument, VotingStatus]]:
+    """One document at a time, so that the nearest is ready first."""
+    ahead: list[tuple[OpenDocument, VotingStatus]] = []
+    for opened in queue.following:
+        ahead.append(suggester.prepare(opened, being_read=False, wait=_WAIT_SECONDS))
+        if ahead[-1][1].running or ahead[-1][1].error:
+            break
+    return ahead

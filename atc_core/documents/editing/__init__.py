@@ -1,0 +1,1 @@
+"""Decisions, the edits that they hold, and the drafts that replaying them gives."""

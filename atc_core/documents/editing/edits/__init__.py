@@ -1,0 +1,17 @@
+"""Each kind of edit, and what it does to a draft. One that does not fit the draft raises AtcError."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from atc_core.documents.editing.edits.base import Undo
+from atc_core.documents.editing.edits.labels import AcceptRest, Flag, SetLabel, Skip
+from atc_core.documents.editing.edits.links import Mend, Relate, SetAttribute, SetNote
+from atc_core.documents.editing.edits.spans import Add, Delete, Merge, Nudge, Resize, Split
+
+__all__ = ["AcceptRest", "Add", "Edit", "SetLabel", "Undo"]
+
+_OfLabels = SetLabel | AcceptRest | Flag | Skip
+_OfSpans = Add | Resize | Nudge | Split | Merge | Delete
+_OfLinks = SetAttribute | Relate | SetNote | Mend
+Edit = Annotated[_OfLabels | _OfSpans | _OfLinks | Undo, Field(discriminator="kind")]

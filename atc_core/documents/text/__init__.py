@@ -1,0 +1,1 @@
+"""A text's paragraphs, sentences and words, and text with tags in it."""

@@ -1,0 +1,1 @@
+"""The features of spans that `builtin` and `few-shot` share."""

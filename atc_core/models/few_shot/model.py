@@ -1,0 +1,31 @@
+"""Selection and voting with no LLM: each round learns from its own demonstrations and nothing else."""
+
+import threading
+from collections.abc import Iterator
+
+from atc_core.documents.ballots import Ballot, Vote
+from atc_core.models.base import Model, Task
+from atc_core.models.few_shot.ridge import probabilities
+from atc_core.selection.pool import one_sided
+from atc_core.selection.rounds import Round
+
+
+class FewShot(Model):
+    def vote(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
+        for round_ in task.rounds:
+            if cancel.is_set():
+                return
+            yield Ballot(round_.number, self._votes(task, round_), round_.ranks)
+
+    def _votes(self, task: Task, round_: Round) -> tuple[Vote, ...]:
+        if cause := self._nothing_to_learn(round_):
+            abstention = Vote(None, reason=f"The few-shot learner has nothing to learn from: {cause}.")
+            return (abstention,) * len(task.document.spans)
+        rows = probabilities(round_.examples, self.scheme, task.document).round(6).tolist()
+        return tuple(Vote.most_probable(dict(zip(self.scheme.names, row, strict=True))) for row in rows)
+
+    def _nothing_to_learn(self, round_: Round) -> str:
+        if not round_.examples:
+            return "k is 0" if self.settings.k == 0 else "the pool has no other document"
+        reason = one_sided(round_.examples, self.scheme)
+        return reason and f"in its examples, {reason}"

@@ -1,0 +1,1 @@
+"""Loading and running the folders that training writes."""

@@ -1,0 +1,108 @@
+"""A document as the `best` encoder reads it: in passages of whole paragraphs, with hints of its structure."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from atc_core.documents.document import Document, Range
+from atc_core.documents.text.layout import Layout, SpanPosition, lay_out
+
+# Title, introduction, body, conclusion.
+_PARTS = 4
+# Outside any span; then in a middle, first, last or only span of its paragraph.
+_ROLES = 5
+HINTS = _PARTS * _ROLES
+
+
+@dataclass(frozen=True)
+class Component:
+    """`words` and `lead_in`, its sentence's words before it, are positions among its passage's tokens."""
+
+    index: int
+    paragraph: int
+    hint: int
+    words: list[int]
+    lead_in: list[int]
+
+
+@dataclass(frozen=True)
+class Passage:
+    tokens: list[int]
+    hints: list[int]
+    components: list[Component]
+
+
+def cut_passages(
+    document: Document, first_line_is_title: bool, tokens: list[int], offsets: Sequence[Range], limit: int
+) -> list[Passage]:
+    """Each span is in just one passage, that of its first token. None has more than `limit` tokens."""
+    layout = lay_out(document, first_line_is_title)
+    starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
+
+    def within(start: int, end: int) -> range:
+        return range(bisect_right(ends, start), bisect_left(starts, end))
+
+    hints = [0] * len(tokens)
+    for number, paragraph in enumerate(layout.paragraphs):
+        for position in within(*paragraph):
+            hints[position] = _part(number, layout) * _ROLES
+    components, previous_end = [], 0
+    for index, (span, place) in enumerate(zip(document.spans, layout.places, strict=True)):
+        hint = _part(place.paragraph, layout) * _ROLES + _role(place)
+        words = [position for fragment in span.fragments for position in within(*fragment)]
+        for position in words:
+            hints[position] = hint
+        lead_in = range(
+            bisect_left(starts, max(previous_end, place.sentence[0])), bisect_right(ends, span.start)
+        )
+        components.append(Component(index, place.paragraph, hint, words, list(lead_in)))
+        previous_end = span.end
+
+    breaks = [
+        [bisect_right(ends, start) for start, _ in blocks] for blocks in (layout.paragraphs, layout.sentences)
+    ]
+    windows = list(_halved(range(len(tokens)), breaks, limit))
+
+    def window_of(component: Component) -> range:
+        first = bisect_right(ends, document.spans[component.index].start)
+        return windows[bisect_right(windows, first, key=lambda window: window.start) - 1]
+
+    return [
+        Passage(
+            tokens[window.start : window.stop],
+            hints[window.start : window.stop],
+            [_moved_into(window, component) for component in group],
+        )
+        for window, group in groupby(components, window_of)
+    ]
+
+
+def _part(paragraph: int, layout: Layout) -> int:
+    if paragraph <= 0:
+        return paragraph + 1
+    return 3 if paragraph == len(layout.paragraphs) - 1 else 2
+
+
+def _role(place: SpanPosition) -> int:
+    return 1 + place.first_in_paragraph + 2 * place.last_in_paragraph
+
+
+def _halved(window: range, breaks: Sequence[Sequence[int]], limit: int) -> Iterator[range]:
+    """Cuts near the middle, at the first kind of break that the window has."""
+    if len(window) <= limit:
+        yield window
+        return
+    middle = window[len(window) // 2]
+    inside = ([at for at in kind if at in window[1:]] for kind in breaks)
+    cut = min(next(filter(None, inside), [middle]), key=lambda at: abs(at - middle))
+    yield from _halved(range(window.start, cut), breaks, limit)
+    yield from _halved(range(cut, window.stop), breaks, limit)
+
+
+def _moved_into(window: range, component: Component) -> Component:
+    words, lead_in = (
+        [position - window.start for position in positions if position in window]
+        for positions in (component.words, component.lead_in)
+    )
+    return Component(component.index, component.paragraph, component.hint, words, lead_in)

@@ -1,0 +1,1 @@
+"""Finding the components of a plain text."""

@@ -1,0 +1,1 @@
+"""From documents to suggestions: spans, rounds, votes and the tally."""

@@ -1,0 +1,43 @@
+"""What a method is given, and what it gives the shared loop."""
+
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from atc_core.documents.scheme import LabelScheme
+from atc_core.models.finetuned.manifest import TrainingOptions
+from atc_core.selection.pool import Pool
+
+Batch = TypeVar("Batch")
+
+
+@dataclass(frozen=True)
+class TrainingInput:
+    """`options` have their defaults filled in, and `base` holds the pretrained model's files."""
+
+    pool: Pool
+    scheme: LabelScheme
+    options: TrainingOptions
+    base: Path
+
+
+class TrainingMethod(ABC, Generic[Batch]):
+    def __init__(self, inputs: TrainingInput) -> None:
+        self.inputs = inputs
+
+    @abstractmethod
+    def start_training(self) -> list[dict[str, Any]]:
+        """Switches dropout on. Returns the weights to change, as groups for torch's optimizer."""
+
+    @abstractmethod
+    def epoch(self, chance: random.Random) -> Sequence[Batch]:
+        """The batches of one pass over the pool, which the loop then shuffles."""
+
+    @abstractmethod
+    def loss(self, batch: Batch) -> Any: ...
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...

@@ -1,0 +1,1 @@
+"""Python's side of the editor in assets/editor."""

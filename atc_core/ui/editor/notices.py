@@ -1,0 +1,179 @@
+"""The lines above the text that say what the model is doing, and what to do next."""
+
+from atc_core.actions.blindness import Cover, Exposure
+from atc_core.actions.context import OpenDocument, ProjectContext
+from atc_core.actions.editing import QueuePosition
+from atc_core.actions.jobs import Job
+from atc_core.actions.model_catalog import chosen
+from atc_core.actions.pooling import current_pool
+from atc_core.actions.suggest import chores
+from atc_core.actions.suggest.suggester import Suggester, VotingStatus
+from atc_core.documents.ballots import Usage
+from atc_core.documents.editing.decisions import in_force
+from atc_core.documents.links import broken_rule, describe_link
+from atc_core.pipeline.estimating import estimate
+from atc_core.support.wording import counted
+from atc_core.ui.editor.views import Json
+
+
+def notice(level: str, text: str, *actions: Json) -> Json:
+    return {"level": level, "text": text, "actions": actions}
+
+
+def go_to(page: str, title: str) -> Json:
+    return {"title": title, "name": "page", "page": page}
+
+
+def all_notices(suggester: Suggester, queue: QueuePosition, cover: Cover, votes: VotingStatus) -> list[Json]:
+    opened, blind = cover.opened, bool(cover.hidden)
+    retry = {"title": "Try again", "name": "retry"}
+    failures = [notice("warning", text, retry) for text in chores.failures(suggester.context)]
+    status = _model_notices(suggester, opened, votes, blind)
+    if blind:
+        status = _blind_notices(suggester.context, cover) + status
+    status = status or _text_notices(suggester, opened, votes) or _progress_notices(queue, opened)
+    return line_notices(cover) + failures + status
+
+
+def line_notices(cover: Cover) -> list[Json]:
+    draft = cover.opened.draft
+    notices = [
+        notice("warning", "This edit no longer fits the document:", _withdraw(id_)) | {"lines": [text]}
+        for id_, text in draft.unapplied.items()
+    ]
+    conflicts, just_dropped = draft.conflicts(), draft.dropped[draft.dropped_earlier :]
+    if not (conflicts or just_dropped):
+        return notices
+    names = {component.id: f"component {number}" for number, component in enumerate(draft.shown({}), 1)}
+    labels = {component.id: component.label for component in draft.components.values()}
+    if lines := [
+        f"{describe_link(link, names)} ({broken_rule(link, labels, draft.scheme)})"
+        for link in cover.visible(conflicts)
+    ]:
+        mend = {"title": f"Remove {counted(len(lines), 'line')}", "key": "!", "edit": {"kind": "mend"}}
+        notices.append(notice("warning", "This no longer fits the scheme’s rules:", mend) | {"lines": lines})
+    if lines := [describe_link(link, names) for link in cover.visible(just_dropped)]:
+        last = in_force(cover.opened.decisions)[0][-1]
+        notices.append(
+            notice("info", "The last edit removed:", _withdraw(last.id, "Undo")) | {"lines": lines}
+        )
+    return notices
+
+
+def _withdraw(decision_id: str, title: str = "Withdraw it") -> Json:
+    return {"title": title, "edit": {"kind": "undo", "target": decision_id}}
+
+
+def _blind_notices(context: ProjectContext, cover: Cover) -> list[Json]:
+    with context.workspace.reading() as db:
+        exposure = Exposure(db, context, cover.opened)
+    if exposure.whole:
+        text = "Labels of this text have been shown to you before, so your choices do not count as blind."
+    elif seen := sum(exposure.is_spoiled(cover.opened, key) for key in cover.hidden):
+        text = f"Blind, except for {counted(seen, 'component')} whose label has been shown to you before."
+    else:
+        text = "Blind: each component shows its suggestion only once you have labelled it."
+    return [notice("hint", text)]
+
+
+def _text_notices(suggester: Suggester, opened: OpenDocument, votes: VotingStatus) -> list[Json]:
+    if opened.draft.finished:
+        return []
+    if opened.draft.proposed:
+        return [
+            notice("hint", "Dotted spans are the model’s suggestions. Select words to add or replace one.")
+        ]
+    if not opened.draft.components:
+        return [notice("hint", "Select words, then press a label’s number to add a component.")]
+    if not votes.result and suggester.has_nothing_to_learn(opened):
+        return [
+            notice("hint", "The pool is empty, so label this by hand. The model learns from what you finish.")
+        ]
+    return []
+
+
+def _model_notices(
+    suggester: Suggester, opened: OpenDocument, votes: VotingStatus, blind: bool
+) -> list[Json]:
+    result = votes.result
+    again = {"title": "Try again", "name": "run"}
+    uncovered = not result or any(c.span not in result.spans for c in opened.draft.components.values())
+    if votes.running:
+        return [
+            notice("busy", _activity(suggester, opened, votes.running), {"title": "Stop", "name": "stop"})
+        ]
+    if votes.error:
+        return [notice("warning", f"{votes.error} You can go on labelling by hand.", again)]
+    if uncovered and opened.draft.components and (suggester.needs_a_click or suggester.kind.by_hand):
+        text = "The components have changed. " * bool(result) + _before_asking(suggester, opened)
+        return [notice("info", text, {"title": "Ask the model", "name": "run"})]
+    if votes.outdated:
+        text = "These votes are from before the pool changed, so exports leave them out. "
+        text += _before_asking(suggester, opened)
+        return [notice("warning", text, {"title": "Ask again", "name": "run"})]
+    # The rest leads to the prompts, or may quote a reply.
+    if not result or blind:
+        return []
+    if suggester.kind.by_hand and (
+        waiting := [b.round for b in result.ballots if not all(v.label for v in b.votes)]
+    ):
+        text = f"Copy each round’s prompt into a new chat and paste its reply. {len(waiting)} to go."
+        return [
+            notice(
+                "hint",
+                text,
+                {"title": f"Open round {waiting[0]}", "name": "tab", "tab": "Prompt", "round": waiting[0]},
+            )
+        ]
+    if result.reasons:
+        heading = "Some rounds abstained." if result.by_span else "No round gave a usable vote."
+        return [notice("warning", f"{heading} {' '.join(result.reasons[:2])}", again)]
+    if suggester.kind.remote:
+        usage, price = Usage.of(result.ballots), chosen(suggester.context, suggester.settings, "model").price
+        return [
+            notice(
+                "hint",
+                f"The server reported {usage.describe(price)}."
+                if usage.requests
+                else "All replies came from the cache.",
+            )
+        ]
+    return []
+
+
+def _before_asking(suggester: Suggester, opened: OpenDocument) -> str:
+    context, settings = suggester.context, suggester.settings
+    if suggester.kind.remote:
+        model = chosen(context, settings, "model")
+        usage = estimate([opened.draft.document], suggester.predictor(current_pool(context)))
+        return (
+            f"Asking sends this {context.scheme.noun} and its examples to {model.title}: about "
+            f"{usage.describe(model.price)}."
+        )
+    if suggester.needs_a_click:
+        return f"Choosing examples sends titles or texts to {chosen(context, settings, 'embedder').title}."
+    return "Asking again makes new prompts, and drops the pasted replies." * suggester.kind.by_hand
+
+
+def _activity(suggester: Suggester, opened: OpenDocument, job: Job) -> str:
+    if suggester.kind.trained and opened.draft.components:
+        return "The trained model is voting. The first time, it has to load."
+    if suggester.kind.reads == "pool" or not opened.draft.components:
+        return "Learning from the pool. You can start labelling meanwhile."
+    if job.value:
+        done, rounds = len(job.value.ballots), len(job.value.rounds)
+        return f"The model is voting: {done} of {counted(rounds, 'round')} done."
+    return "Choosing examples. The first time, this may download a small embedding model."
+
+
+def _progress_notices(queue: QueuePosition, opened: OpenDocument) -> list[Json]:
+    if opened.draft.finished and queue.totals.finished == queue.totals.documents:
+        actions = go_to("Export", "Export"), go_to("Documents", "Add documents")
+        return [notice("done", "Every document is finished.", *actions)]
+    if opened.stored.practice:
+        text = (
+            "This is a practice text, written by a model. Click a highlight, then press a number to "
+            "relabel it."
+        )
+        return [notice("hint", text, go_to("Documents", "Add your own"))]
+    return []

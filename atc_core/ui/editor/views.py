@@ -1,0 +1,161 @@
+"""What the editor in the browser is told. What is hidden from a blind annotator is never sent."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from atc_core.actions.blindness import Cover
+from atc_core.actions.editing import QueuePosition
+from atc_core.actions.suggest.suggester import VotingStatus
+from atc_core.documents.annotations import Attribute, Component, Link, Note, Relation
+from atc_core.documents.argument_tree import argument_tree
+from atc_core.documents.ballots import Suggestion, Vote
+from atc_core.documents.document import Span
+from atc_core.documents.editing.decisions import histories, in_force
+from atc_core.documents.scheme import LabelScheme
+from atc_core.documents.text.layout import display_blocks
+from atc_core.pipeline.predictor import Result
+from atc_core.selection.similar import Similar
+
+Json = dict[str, Any]
+
+_SUGGESTION = TypeAdapter(Suggestion)
+_HISTORY_SHOWN = 20
+_SIMILAR_LENGTH = 160
+# How many edits can be undone without a further answer from Python.
+_UNDO_DEPTH = 50
+
+
+def scheme_data(scheme: LabelScheme) -> Json:
+    labels = [
+        {
+            "name": name,
+            "display": scheme.display(name),
+            "colour": scheme.colour(name),
+            "key": scheme.key(name),
+        }
+        | {"definition": scheme.label(name).definition}
+        for name in scheme.names
+    ]
+    return scheme.model_dump() | {"labels": labels}
+
+
+def queue_data(queue: QueuePosition) -> Json:
+    nearby = [
+        {"id": entry.id, "number": number, "name": entry.name, "finished": entry.finished}
+        | {"flagged": bool(entry.flagged), "skipped": entry.skipped}
+        for number, entry in enumerate(queue.nearby, queue.first_nearby)
+    ]
+    return {"total": queue.totals.documents, "nearby": nearby}
+
+
+def document_data(
+    cover: Cover, votes: VotingStatus, notices: list[Json], similar: Mapping[Span, list[Similar]]
+) -> Json:
+    opened, hidden = cover.opened, cover.hidden
+    draft, result = opened.draft, votes.result
+    keys, history, cast = draft.keys_by_id, histories(opened.decisions), _votes_by_span(result)
+    shown = [
+        replace(component, label=None, source="suggested", suggestion=None)
+        if keys[component.id] in hidden
+        else component
+        for component in draft.shown(votes.suggestions)
+    ]
+    links = cover.visible(draft.links)
+    attached = _links_by_id(links, keys)
+
+    def component_data(component: Component) -> Json:
+        key, suggestion = keys[component.id], component.suggestion
+        uncovered = {
+            "offered": draft.offered(key, suggestion),
+            "suggestion": suggestion and _SUGGESTION.dump_python(suggestion),
+            # A reason may quote a reply that labels the other components too.
+            "votes": [
+                vote | {"reason": "No usable answer."} if hidden and vote["reason"] else vote
+                for vote in cast.get(component.span, [])
+            ],
+            "similar": [
+                (found.label, found.text[:_SIMILAR_LENGTH], found.example.name)
+                for found in similar.get(component.span, [])
+            ],
+        }
+        return {
+            "key": key,
+            "id": component.id,
+            "fragments": component.span.fragments,
+            "label": component.label,
+            "source": component.source,
+            "decided": key in draft.decided,
+            "proposed": key in draft.proposed,
+            "flagged": key in draft.flagged,
+            "hidden": key in hidden,
+            "blind": component.blind,
+            "doubtful": key not in draft.decided and component.doubtful,
+            "history": [
+                (step.time.isoformat(), step.text, step.undone) for step in history[key][-_HISTORY_SHOWN:]
+            ],
+            "disputes": [],
+            **attached[component.id],
+            **({"votes": [], "similar": []} if key in hidden else uncovered),
+        }
+
+    blocks = display_blocks(draft.document, draft.scheme.first_line_is_title)
+    standing, undone = in_force(opened.decisions)
+    places = {decision.id: queue for queue, decision in enumerate(opened.decisions)}
+    return {
+        "id": opened.id,
+        "name": opened.stored.imported.name,
+        "text": draft.text,
+        "blocks": [{"start": start, "end": end, "title": is_title} for (start, end), is_title in blocks],
+        "components": [component_data(component) for component in shown],
+        "tree": [
+            {
+                "keys": [keys[id_] for id_ in node.ids],
+                "parent": node.parent,
+                "link": node.link,
+                "repeated": node.repeated,
+            }
+            for node in argument_tree(shown, links, draft.scheme)
+        ],
+        "finished": draft.finished,
+        "busy": bool(votes.running),
+        "blind": cover.blind,
+        "revision": len(opened.decisions),
+        "standing": [(decision.id, places[decision.id]) for decision in standing[-_UNDO_DEPTH:]],
+        "undone": [(decision.id, places[decision.id]) for decision in undone[-_UNDO_DEPTH:]],
+        "rounds": result.rounds if result else (),
+        "remark": result.remark if result else "",
+        "notices": notices,
+    }
+
+
+def _links_by_id(links: list[Link], keys: Mapping[str, str]) -> dict[str, Json]:
+    attached: dict[str, Json] = defaultdict(lambda: {"attributes": {}, "relations": [], "notes": []})
+    for link in links:
+        if isinstance(link, Attribute):
+            attached[link.target]["attributes"].setdefault(link.name, link.value)
+        elif isinstance(link, Relation):
+            attached[link.source]["relations"].append({"type": link.type, "target": keys[link.target]})
+        elif isinstance(link, Note):
+            attached[link.target]["notes"].append(link.text)
+    return attached
+
+
+def _votes_by_span(result: Result | None) -> dict[Span, list[Json]]:
+    """A round that has not answered yet has an empty vote."""
+    if not result or not result.ballots:
+        return {}
+    ballots = {ballot.round: ballot.votes for ballot in result.ballots}
+    rounds = range(1, len(result.rounds) + 1)
+    return {
+        span: [_vote_data(ballots[number][column] if number in ballots else Vote(None)) for number in rounds]
+        for column, span in enumerate(result.spans)
+    }
+
+
+def _vote_data(vote: Vote) -> Json:
+    probability = vote.probabilities[vote.label] if vote.label and vote.probabilities else 1
+    return {"label": vote.label, "probability": probability, "reason": vote.reason}

@@ -1,0 +1,103 @@
+"""The Audit page."""
+
+import streamlit as st
+
+from atc_core.actions import auditing
+from atc_core.actions.auditing import AuditReport, Suspect
+from atc_core.actions.context import ProjectContext
+from atc_core.support.wording import counted
+from atc_core.ui.editor import inbox
+from atc_core.ui.shell import open_in_editor, page
+from atc_core.ui.widgets.forms import ask_first, show_outcome
+from atc_core.ui.widgets.text import say
+from atc_core.ui.widgets.watching import documents_done, watch
+
+_LISTED = 500
+
+
+def render(context: ProjectContext) -> None:
+    inbox.deliver_waiting_edits(context)
+    st.title("Audit")
+    show_outcome()
+    st.write(
+        "Finds imported labels that may be wrong. The built-in model learns from this project’s other "
+        "labelled documents, and lists the labels that it disagrees with, the least believable first. "
+        "A component that the report has shown you can no longer be labelled blind."
+    )
+    job = auditing.find_audit(context)
+    if job and job.running:
+        watch(job, documents_done)
+        return
+    if still_blind := auditing.count_still_blind(context):
+        documents = counted(still_blind, "document")
+        say(
+            "warning", f"You are still to label {documents} blind. The report hides their rows until you ask."
+        )
+    report = auditing.stored_report(context)
+    if st.button(
+        "Audit again" if report else "Audit the imported labels", type="secondary" if report else "primary"
+    ):
+        auditing.start_audit(context)
+        st.rerun()
+    if job and job.error:
+        say("warning", job.error)
+        st.page_link(page("Documents"), label="Add labelled documents", icon=":material/upload:")
+    if report:
+        _report(context, report)
+
+
+def _report(context: ProjectContext, report: AuditReport) -> None:
+    st.caption(
+        f"The audit of {report.finished:%Y-%m-%d %H:%M} UTC. It leaves out the labels that you had decided."
+    )
+    scope = f"{counted(report.components, 'component')} in {counted(report.documents, 'document')}"
+    if not report.suspects:
+        say("success", f"The model doubts none of the {scope}.")
+        return
+    st.write(
+        f"The model disagrees on **{len(report.suspects):,}** of {scope}. It errs too, so read each in its "
+        "text: tick a row at its left edge to open "
+        f"it.{f' The first {_LISTED} are listed.' * (len(report.suspects) > _LISTED)}"
+    )
+    listed = report.suspects[:_LISTED]
+    suspects = auditing.admit_suspects(context, listed)
+    if (hidden := len(listed) - len(suspects)) and st.button(f"Show {counted(hidden, 'hidden row')} anyway"):
+
+        def show() -> str:
+            auditing.admit_suspects(context, listed, anyway=True)
+            return f"{counted(hidden, 'more row')} shown."
+
+        warning = f"Your labels on {counted(hidden, 'component')} will then not count as blind."
+        ask_first("Show the hidden rows?", warning, show, "Show them")
+    if suspects:
+        _table(context, suspects)
+
+
+def _table(context: ProjectContext, suspects: list[Suspect]) -> None:
+    rows = [
+        {
+            "Document": suspect.document,
+            "Component": suspect.text,
+            "Imported": suspect.label,
+            "Model": suspect.suggestion.label,
+            "Confidence": round(suspect.suggestion.confidence, 2),
+            "Your decision": reviewed,
+        }
+        for suspect, reviewed in zip(suspects, auditing.reviewed_labels(context, suspects), strict=True)
+    ]
+    table = st.dataframe(
+        rows,
+        column_config={
+            "Component": st.column_config.TextColumn(width=310),
+            "Confidence": st.column_config.ProgressColumn(
+                min_value=0, max_value=1, format="percent", color="blue", width=110
+            ),
+        },
+        on_select="rerun",
+        selection_mode="single-row",
+        height=min(560, 38 + 35 * len(rows)),
+        # A selection is by row number, so it must not outlive these rows.
+        key=f"suspects {hash(tuple((suspect.document_id, suspect.key) for suspect in suspects))}",
+    )
+    for row in table["selection"]["rows"]:
+        open_in_editor(context, suspects[row].document_id, suspects[row].key)
