@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := install --constraint constraints.txt
 LLAMA_CPP := $(shell grep -o 'llama-cpp-python[^"]*' requirements.txt)
 # Outlives the checkout: the compiled wheel, the test GGUF and llama.cpp's server.
 TEST_CACHE = $$($(BIN)/python -c 'from tests.real_models.smollm import CACHE; print(CACHE)')
@@ -20,23 +21,27 @@ test-wheel: .venv/dev-installed
 	scratch="$$(mktemp -d)" && trap 'rm -rf "$$scratch"' EXIT \
 	&& $(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$scratch" . \
 	&& $(PYTHON) -m venv "$$scratch/venv" \
-	&& "$$scratch/venv/bin/pip" install --quiet --no-compile "$$scratch"/*.whl \
+	&& "$$scratch/venv/bin/pip" $(INSTALL) --quiet --no-compile "$$scratch"/*.whl \
 	&& $(BIN)/python -m tests.helpers.installed "$$scratch/venv/bin"
 
-lint: .venv/dev-installed
+lint: .venv/dev-installed node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
-.venv/installed: requirements.txt pyproject.toml
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund
+
+.venv/installed: requirements.txt constraints.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -e .
+	$(BIN)/pip $(INSTALL) -e .
 	$(BIN)/python -m compileall -q atc_core
 	touch $@
 
 .venv/dev-installed: .venv/installed
-	$(BIN)/pip install -e ".[dev]"
+	$(BIN)/pip $(INSTALL) -e ".[dev]"
 	touch $@
 
 # The wheel is not tuned to this processor, since a CI cache may move to another.

@@ -7,11 +7,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from atc_core.actions.samples import sample_documents
-from atc_core.documents.annotations import AnnotatedText
-from atc_core.documents.ballots import Ballot, Suggestion
-from atc_core.documents.scheme import LabelScheme, load_scheme
-from atc_core.documents.settings import RunSettings as Settings
+from atc_core.documents import AnnotatedText, Ballot, LabelScheme, Suggestion
+from atc_core.documents import RunSettings as Settings
+from atc_core.documents.scheme import load_scheme
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.tables import summary
 from atc_core.formats.component_table import component_rows
@@ -19,10 +17,10 @@ from atc_core.formats.reading import read_paths
 from atc_core.formats.split import describe_split, divide
 from atc_core.formats.writing import format_named, write_to
 from atc_core.models.finetuned.manifest import TrainingOptions
-from atc_core.pipeline import predicting
-from atc_core.pipeline.predictor import Predictor
-from atc_core.selection.pool import Pool
-from atc_core.support.errors import AtcError
+from atc_core.pipeline import Predictor, predicting
+from atc_core.pipeline.samples import sample_documents
+from atc_core.selection import Pool
+from atc_core.support import AtcError
 from atc_core.support.memory import without_full_collections
 from atc_core.support.validation import validated
 
@@ -64,7 +62,7 @@ class Explanation:
 def read(
     *paths: Location, scheme: Scheme = "essays", skip_broken: bool = False, follow_split: bool = True
 ) -> list[AnnotatedText]:
-    """Files, folders or zips. A broken file raises AtcError or, with `skip_broken`, gives a warning.
+    """Reads files, folders or zips. A broken file raises AtcError, or warns with `skip_broken`.
 
     A train-test-split.csv among them decides which are learned from and which are scored.
     """
@@ -94,9 +92,8 @@ def predict(
     """Copies with the model's labels; a plain text gets spans too. A component with no usable vote raises."""
     predictor = _predictor(pool, settings, scheme)
     labelled = []
-    for prediction in predicting.predict(
-        (predicting.with_spans(each, predictor) for each in documents), predictor
-    ):
+    for annotated in (predicting.with_spans(each, predictor) for each in documents):
+        prediction = predicting.Prediction(annotated, predictor.vote(annotated.document))
         if prediction.failure:
             raise AtcError(prediction.failure)
         labelled.append(prediction.labelled)
@@ -112,10 +109,10 @@ def explain(
 ) -> Explanation:
     """Each step of the in-context method. The default model here is `few-shot`."""
     predictor = _predictor(pool, settings or Settings(model="few-shot"), scheme)
-    if predictor.kind.reads == "pool":
+    if not predictor.model.uses_demonstrations():
         raise AtcError("That model reads no demonstrations, so there is nothing to explain. Try few-shot.")
-    task, empty = predictor.plan(predicting.with_spans(document, predictor).document)
-    result = predictor.run(task, empty)
+    task = predictor.plan(predicting.with_spans(document, predictor).document)
+    result = predictor.run(task)
     return Explanation(
         neighbours=[(neighbour.name, neighbour.similarity) for neighbour in result.neighbours],
         rounds=list(result.rounds),
@@ -162,7 +159,7 @@ def to_table(documents: Documents, *, scheme: Scheme = "essays") -> "pd.DataFram
 def write(
     documents: Documents, path: Location, format: str, *, scheme: Scheme = "essays", overwrite: bool = False
 ) -> Path:
-    """In any format of `atc convert`. Returns where it wrote."""
+    """Writes the documents in any format of `atc convert`, and returns the path."""
     return write_to(Path(path), documents, format_named(format), _scheme(scheme), overwrite)
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from statistics import fmean
 
 from atc_core.actions import editing, importing
-from atc_core.actions.pooling import current_pool
 from atc_core.actions.projects import open_project
 from atc_core.actions.suggest.suggester import Suggester
 from atc_core.documents.editing.decisions import Decision
@@ -24,7 +23,7 @@ def main(folder: str, home: str) -> None:
     essays = read_paths([Path(folder)], context.scheme).documents[:ESSAYS]
     importing.import_documents(context, essays, "afresh")
     suggester, sequence = Suggester(context, context.settings()), count()
-    first_model = model = suggester.predictor(current_pool(context))
+    first_model = model = suggester.predictor()
     corrections, without_learning = [], []
     for essay in essays:
         opened = editing.find_position(context).current
@@ -32,7 +31,7 @@ def main(folder: str, home: str) -> None:
             suggestions = predictor.vote(essay.document).suggestions
             counts.append(sum(s.label != c.label for s, c in zip(suggestions, essay.components, strict=True)))
         # As in the app, the next essay gets its votes while this one is being read.
-        model = suggester.predictor(current_pool(context))
+        model = suggester.predictor()
         accept = {
             "kind": "accept",
             "labels": {component.id: component.label for component in essay.components},

@@ -37,7 +37,7 @@ def predictor_for(arguments: argparse.Namespace, **settings: object) -> Predicto
 
 
 def prompts_of(predictor: Predictor, essay: Document) -> list[Prompt]:
-    task, _ = predictor.draw(essay)
+    task = predictor.draw(essay)
     return [predictor.model.prompts_for(task, round_)[0] for round_ in task.rounds]
 
 

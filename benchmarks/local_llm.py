@@ -16,8 +16,9 @@ from loky import ProcessPoolExecutor, cpu_count
 
 from atc_core.documents.document import Document
 from atc_core.models.llm.decoder import Decoder
-from atc_core.models.llm.worker import turn_with, unload
-from atc_core.pipeline.predictor import Predictor, Result
+from atc_core.models.llm.worker import unload, worker_for
+from atc_core.pipeline.predictor import Predictor
+from atc_core.pipeline.results import Result
 from atc_core.prompting.prompts import Prompt
 from atc_core.support.processes import stay_in_background
 from benchmarks import in_workers
@@ -113,8 +114,8 @@ def plain_prompts(paper: Predictor, essay: Document) -> list[str]:
 
 
 def call(ours: Predictor, function, *arguments):
-    with turn_with(ours.model.source(NEVER), NEVER) as worker:
-        return worker.call(NEVER, function, *arguments)
+    worker = worker_for(ours.model.source(NEVER))
+    return worker.call(NEVER, function, *arguments)
 
 
 def report(name: str, wall: float, cpu: float, remark: str) -> None:

@@ -74,7 +74,7 @@ def command_line(folder, scratch):
 def python(folder, scratch):
     def export_all(context, name):
         with context.workspace.reading() as db:
-            ids = [entry.id for entry in listing.entries(db, context.scope, "work")]
+            ids = [entry.id for entry in listing.entries(db, context.scope, "queue")]
         export(Suggester(context, context.settings()), ids, FORMATS[name])
 
     def on_files(size):

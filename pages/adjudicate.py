@@ -1,4 +1,4 @@
 from atc_core.ui.pages import adjudicate
 from atc_core.ui.shell import show
 
-show("Adjudicate", adjudicate.render)
+show("Adjudicate", adjudicate.render, framed=False)

@@ -1,14 +1,15 @@
 // Python counts the next document's labels as seen once it has sent them. This reports those that never were.
+/** @import { Outbox } from "./outbox.js" */
 
 export class SentAhead {
-  constructor(outbox) {
+  constructor(/** @type {Outbox} */ outbox) {
     this.outbox = outbox;
     this.waiting = new Set();
     this.shown = new Set();
   }
 
   /** Call it with each answer's `following`. */
-  receive(view) {
+  receive(/** @type {DocumentView} */ view) {
     const exposed = view && !view.blind && !this.shown.has(view.id) ? view.id : undefined;
     this.release(exposed);
     if (exposed) this.waiting.add(exposed);
@@ -28,7 +29,7 @@ export class SentAhead {
   }
 
   /** A document that has been reported as unshown must be sent again before it is shown. */
-  mayShow(view) {
+  mayShow(/** @type {DocumentView} */ view) {
     return !this.outbox.items.some(({ command }) => command?.name === "unshown" && command.document === view.id);
   }
 }

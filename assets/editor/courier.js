@@ -1,9 +1,7 @@
 // On pages without the editor, this delivers the edits that were still waiting when the annotator left it.
-import { keepBackButtonWorking } from "./frame.js";
 import { Outbox } from "./outbox.js";
 
 export default function ({ parentElement: host, data: [data], setStateValue }) {
-  keepBackButtonWorking();
   if (host.outbox && host.outbox.scope !== data.scope) host.outbox = host.outbox.close();
   const first = host.outbox?.session !== data.session;
   host.outbox ??= new Outbox(data.scope);

@@ -1,6 +1,6 @@
 // The editor paints each edit at once and leaves the saving, and all the rules, to Python.
 import { h, refill } from "./dom.js";
-import { dismissConnectionDialog, keepBackButtonWorking } from "./frame.js";
+import { dismissConnectionDialog } from "./frame.js";
 import { Outbox, itemId } from "./outbox.js";
 import { SentAhead } from "./ahead.js";
 import { UndoHistory } from "./undo.js";
@@ -19,7 +19,14 @@ const NO_LABEL = { name: "", display: "No label", colour: "#6b7280" };
 // Sooner than this after one key has brought up a text, a second is a slip, not a verdict on that text.
 const GLANCE_MS = 400;
 
-class Editor {
+export class Editor {
+  /** @type {EditorData} */
+  data;
+  /** @type {DocumentView} The open document, with the edits that Python has not answered yet. */
+  view;
+  /** @type {{source: string, type: string} | null} */
+  linking;
+
   constructor(host, scope) {
     this.outbox = new Outbox(scope, () => this.paint());
     this.ahead = new SentAhead(this.outbox);
@@ -152,7 +159,7 @@ class Editor {
     return this.data.scheme.labels.find((label) => label.name === name) ?? NO_LABEL;
   }
 
-  describe(component) {
+  describe(/** @type {ComponentView} */ component) {
     const { label, source, suggestion, doubtful, proposed, flagged, notes } = component;
     const votes = Object.entries(suggestion?.votes ?? {}).map(([name, count]) => `${count} ${this.label(name).display}`);
     const states = [label && source, proposed && "suggested span", doubtful && "to check", flagged && "flagged", notes.length && "has a note"];
@@ -236,7 +243,7 @@ class Editor {
 
   nextDoubtful() {
     // A confident disagreement with an imported label is the strongest doubt in that label.
-    const belief = ({ label, suggestion }) => (!suggestion ? 0 : suggestion.label === label ? suggestion.confidence : 1 - suggestion.confidence);
+    const belief = (/** @type {ComponentView} */ { label, suggestion }) => (!suggestion ? 0 : suggestion.label === label ? suggestion.confidence : 1 - suggestion.confidence);
     const doubtful = this.view.components.filter((component) => component.doubtful).sort((a, b) => belief(a) - belief(b));
     if (!doubtful.length) return this.complain(`No ${this.data.model.jury ? "disagreement" : "doubtful component"} is left in this document.`);
     this.clearSelection();
@@ -321,7 +328,6 @@ function ignoreSecondClick(event) {
 
 export default function ({ parentElement: host, data: [answer], setStateValue }) {
   // This runs again with each answer from Python.
-  keepBackButtonWorking();
   if (host.editor && host.editor.outbox.scope !== answer.scope) host.editor = host.editor.close();
   host.editor ??= new Editor(host, answer.scope);
   host.editor.receive(answer, setStateValue);

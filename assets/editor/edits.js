@@ -1,9 +1,10 @@
 // Turns what the annotator does into edits for Python.
+/** @import { Editor } from "./editor.js" */
 
 const extent = ({ fragments }) => [Math.min(...fragments.map(([start]) => start)), Math.max(...fragments.map(([, end]) => end))];
 
 export class Edits {
-  constructor(editor) {
+  constructor(/** @type {Editor} */ editor) {
     this.editor = editor;
   }
 
@@ -13,7 +14,7 @@ export class Edits {
   }
 
   /** The fragments that an edit of edges is likely to give, to show until Python has answered. */
-  guess(kind, { at, edge, step, other }, component) {
+  guess(kind, /** @type {Record<string, any>} */ { at, edge, step, other }, component) {
     if (!["merge", "split", "nudge"].includes(kind) || component.fragments.length > 1) return undefined;
     const [start, end] = extent(component);
     const words = this.editor.selector.units("word");

@@ -1,5 +1,6 @@
 // The text, with each component highlighted in place.
 import { h, refill } from "./dom.js";
+/** @import { Editor } from "./editor.js" */
 
 const SOURCE_SIGNS = { imported: "↓", accepted: "✓", corrected: "✎" };
 
@@ -8,7 +9,7 @@ export const attributeWords = ({ attributes, source }) =>
   Object.entries(source === "suggested" ? {} : attributes).flatMap(([name, value]) => (value === undefined ? [] : [value || name]));
 
 export class Essay {
-  constructor(editor) {
+  constructor(/** @type {Editor} */ editor) {
     this.editor = editor;
     this.element = h("article", { class: "essay" });
     // By component key: its pieces of text, of which the first carries the chip.
@@ -17,7 +18,7 @@ export class Essay {
     this.pieces = [];
   }
 
-  paint(view, focused) {
+  paint(/** @type {DocumentView} */ view, /** @type {ComponentView} */ focused) {
     const shape = view.components.map((component) => [component.key, component.fragments]);
     refill(this.element, [view.id, shape], () => this.build(view));
     const related = new Set(focused?.relations.map(({ target }) => target));
@@ -31,7 +32,7 @@ export class Essay {
     return this.characters.slice(start, end).join("");
   }
 
-  build(view) {
+  build(/** @type {DocumentView} */ view) {
     this.marks = new Map(view.components.map((component) => [component.key, []]));
     this.pieces = [];
     this.text = view.text;
@@ -76,7 +77,7 @@ export class Essay {
     return pieces.at(-1);
   }
 
-  paintComponent(component, standing) {
+  paintComponent(/** @type {ComponentView} */ component, standing) {
     const pieces = this.marks.get(component.key);
     const [first] = pieces;
     if (!first || (first.painted === component && first.standing === standing)) return;
@@ -96,7 +97,7 @@ export class Essay {
     });
   }
 
-  chipParts(component, label) {
+  chipParts(/** @type {ComponentView} */ component, label) {
     const sign = SOURCE_SIGNS[component.source] ?? (component.doubtful ? "?" : "");
     const rival = !component.decided && component.suggestion?.label !== component.label && component.suggestion;
     const dots = component.votes.map((vote) =>

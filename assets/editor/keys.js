@@ -1,5 +1,6 @@
 // The keyboard. One table gives both the shortcuts and the list that `?` shows.
 import { h, kbd } from "./dom.js";
+/** @import { Editor } from "./editor.js" */
 
 const KEYS = {
   Move: [
@@ -38,8 +39,11 @@ const PUNCTUATION = { BracketLeft: "[", BracketRight: "]", Comma: ",", Period: "
 // Held down, these would go through one document or component after another unread.
 const ONCE = ["Enter", "l", "d", "Delete", "m"];
 
-/** What a key press does, if it is meant for the editor. */
-export function actionFor(event, editor) {
+/**
+ * What a key press does, if it is meant for the editor.
+ * @returns {((() => void) & {leaves?: boolean, undoes?: boolean}) | null}
+ */
+export function actionFor(event, /** @type {Editor} */ editor) {
   const [target] = event.composedPath();
   const typing = target.isContentEditable || target.matches?.("textarea, select, input:not([type=checkbox], [type=radio])");
   if (typing || event.isComposing || target.closest?.("dialog, [role=dialog], [role=listbox]")) return null;
@@ -61,7 +65,7 @@ export function actionFor(event, editor) {
   return SHORTCUTS.has(key) ? shortcut(key, editor) : null;
 }
 
-function shortcut(key, editor) {
+function shortcut(key, /** @type {Editor} */ editor) {
   return Object.assign(() => SHORTCUTS.get(key)(editor, key), { leaves: ["Enter", "l"].includes(key), undoes: key === "z" });
 }
 
@@ -71,7 +75,7 @@ function latinKey({ key, code }) {
   return /^Key([A-Z])$/.exec(code)?.[1].toLowerCase() ?? PUNCTUATION[code] ?? key;
 }
 
-function linkAction(key, digit, editor) {
+function linkAction(key, digit, /** @type {Editor} */ editor) {
   const { edits, linking } = editor;
   const type = key === "Enter" ? linking.type : editor.data.scheme.relations[Number(digit) - 1]?.name;
   if (type || digit === "0") return () => edits.finishLink(type ?? null);
@@ -83,7 +87,7 @@ function linkAction(key, digit, editor) {
 
 const labelKeys = (scheme) => scheme.labels.map((label) => label.key).filter(Boolean);
 
-export function keyList(scheme, close) {
+export function keyList(/** @type {Scheme} */ scheme, close) {
   const groups = { ...KEYS, Move: [[labelKeys(scheme), "Label the focused component"], ...KEYS.Move] };
   const row = ([keys, meaning]) => [h("dt", {}, keys.map((key) => h("kbd", {}, key))), h("dd", {}, meaning)];
   return [
@@ -92,7 +96,7 @@ export function keyList(scheme, close) {
   ];
 }
 
-export function keyHints(scheme, showAll) {
+export function keyHints(/** @type {Scheme} */ scheme, showAll) {
   const hints = [[["j", "k"], "move"], [["n"], "next doubtful"], [labelKeys(scheme), "label"], [["z"], "undo"], [["⏎"], "accept the rest"]];
   const signs = ["? to check", "↓ imported", "✓ accepted", "✎ corrected", "● a vote for this label", "◆ for another"];
   return [

@@ -1,22 +1,23 @@
 // The argument map: Python's tree, drawn from left to right.
 import { h, refill } from "./dom.js";
 import { attributeWords } from "./essay.js";
+/** @import { Editor } from "./editor.js" */
 
 const OPPOSING = /attack|against|rebut|contra|oppos/i;
 
 export class ArgumentMap {
-  constructor(editor) {
+  constructor(/** @type {Editor} */ editor) {
     this.editor = editor;
     this.element = h("div", { class: "map" });
   }
 
-  paint(view, focused) {
+  paint(/** @type {DocumentView} */ view, /** @type {ComponentView} */ focused) {
     const shape = view.components.map(({ key, label, fragments, attributes }) => [key, label, fragments, attributes]);
     refill(this.element, [view.id, view.tree, shape], () => this.build(view));
     for (const node of this.element.querySelectorAll(".node")) node.ariaCurrent = node.dataset.key === focused?.key ? "true" : null;
   }
 
-  build(view) {
+  build(/** @type {DocumentView} */ view) {
     const byKey = new Map(view.components.map((component) => [component.key, component]));
     const roots = [];
     const branches = view.tree.map(({ keys, link, repeated }) =>
@@ -42,7 +43,7 @@ export class ArgumentMap {
     ];
   }
 
-  node(component, repeated) {
+  node(/** @type {ComponentView} */ component, repeated) {
     const { editor } = this;
     const label = editor.label(component.label);
     const attributes = {

@@ -1,10 +1,11 @@
 // The note field. It is never rebuilt, so the caret stays put, and every keystroke is kept at once.
 import { h } from "./dom.js";
+/** @import { Editor } from "./editor.js" */
 
 const PAUSE_MS = 600;
 
 export class NoteField {
-  constructor(editor) {
+  constructor(/** @type {Editor} */ editor) {
     this.editor = editor;
     this.element = h("input", {
       name: "note",
@@ -22,12 +23,13 @@ export class NoteField {
     });
   }
 
-  paint(view, component) {
+  paint(/** @type {DocumentView} */ view, /** @type {ComponentView} */ component) {
     const moved = this.documentId !== view.id || this.key !== component?.key;
     // The draft names its own component.
     if (moved && this.draft) queueMicrotask(() => this.save());
     if (moved) this.group = undefined;
-    [this.documentId, this.key] = [view.id, component?.key];
+    this.documentId = view.id;
+    this.key = component?.key;
     if (moved || !(this.typing || this.draft)) this.element.value = component?.notes[0] ?? "";
   }
 

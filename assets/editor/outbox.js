@@ -1,7 +1,6 @@
 // Streamlit drops component values that come quickly one after another. So the browser keeps every item,
 // and sends them all again until Python acknowledges them. Edits also wait in localStorage, which outlives
 // a reload or a change of page.
-import { whenReconnected } from "./frame.js";
 
 const RESEND_MS = 1000;
 const CHECK_MS = 125;
@@ -19,6 +18,9 @@ function withStorage(use) {
 }
 
 export class Outbox {
+  /** @type {OutboxItem[]} */
+  items;
+
   constructor(scope, onChange = () => {}) {
     this.scope = scope;
     this.prefix = `atc-outbox:${scope}:`;
@@ -37,7 +39,6 @@ export class Outbox {
         .sort((a, b) => a.time.localeCompare(b.time) || a.sequence - b.sequence),
     ) ?? [];
     this.adoptDrafts();
-    this.connection = whenReconnected(() => this.send());
     this.timer = setInterval(() => this.sendIfDue(), CHECK_MS);
   }
 
@@ -119,7 +120,6 @@ export class Outbox {
 
   close() {
     clearInterval(this.timer);
-    this.connection.disconnect();
     this.setStateValue = null;
   }
 }

@@ -1,6 +1,7 @@
 // Beside the text: the focused component's labels and votes.
 import { h, kbd, percent, refill } from "./dom.js";
 import { Tools, tool } from "./tools.js";
+/** @import { Editor } from "./editor.js" */
 
 const SOURCES = {
   imported: "Imported with the file.",
@@ -10,7 +11,7 @@ const SOURCES = {
 };
 
 export class Panel {
-  constructor(editor) {
+  constructor(/** @type {Editor} */ editor) {
     this.editor = editor;
     this.labels = h("section", { class: "card" });
     this.votes = h("section", { class: "card" });
@@ -18,7 +19,7 @@ export class Panel {
     this.element = h("div", { class: "panel" }, this.labels, this.tools.argument, this.votes, this.tools.more);
   }
 
-  paint(view, component) {
+  paint(/** @type {DocumentView} */ view, /** @type {ComponentView} */ component) {
     const { data, selection, linking } = this.editor;
     const number = view.components.indexOf(component) + 1;
     refill(this.labels, [view.id, component, number, data.scheme, selection, linking], () => {
@@ -61,7 +62,7 @@ export class Panel {
     ];
   }
 
-  labelCard(component, number) {
+  labelCard(/** @type {ComponentView} */ component, number) {
     const { suggestion, votes } = component;
     const rows = this.editor.data.scheme.labels.map((label) => {
       const count = suggestion?.votes[label.name] ?? 0;
@@ -89,7 +90,7 @@ export class Panel {
     ];
   }
 
-  juryCard(component) {
+  juryCard(/** @type {ComponentView} */ component) {
     const rows = (component?.votes ?? []).map(({ voter, label, links }) =>
       h(
         "div",
@@ -102,7 +103,7 @@ export class Panel {
     return [h("h3", {}, "The annotators"), rows];
   }
 
-  voteCard(view, component) {
+  voteCard(/** @type {DocumentView} */ view, /** @type {ComponentView} */ component) {
     const { model } = this.editor.data;
     if (model.jury) return this.juryCard(component);
     const alone = model.committee && view.rounds.length === 1;
@@ -134,14 +135,14 @@ function rulingOn({ decided, history, disputes }) {
   return history.some(([, , undone]) => !undone) ? "Settled by a manager." : "They agree.";
 }
 
-function sourceOf({ label, source, blind, proposed, offered }) {
+function sourceOf(/** @type {ComponentView} */ { label, source, blind, proposed, offered }) {
   if (!label) return "Choose a label.";
   if (blind) return "Chosen by you, blind.";
   if (proposed) return "The span and its label are the model’s suggestions.";
   return source === "corrected" && !offered ? "Chosen by you." : SOURCES[source];
 }
 
-function verdict({ suggestion, votes, label, decided }) {
+function verdict(/** @type {ComponentView} */ { suggestion, votes, label, decided }) {
   if (!suggestion || !votes.length) return "";
   if (!decided && suggestion.label !== label) return ": the model disagrees";
   if (suggestion.tie) return ": the votes are tied";

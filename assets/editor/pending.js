@@ -1,9 +1,10 @@
 // What the screen shows before Python has answered. Python's answer then replaces it.
 import { itemId } from "./outbox.js";
 
-const BLANK = { id: "", label: null, source: "suggested", votes: [], similar: [], history: [], attributes: {}, relations: [], notes: [], disputes: [] };
+/** @type {Omit<ComponentView, "key" | "fragments">} */
+const BLANK = { id: "", label: null, source: "suggested", decided: false, proposed: false, flagged: false, hidden: false, blind: false, doubtful: false, votes: [], similar: [], history: [], attributes: {}, relations: [], notes: [], disputes: [] };
 
-function decide(component, label) {
+function decide(/** @type {ComponentView} */ component, label) {
   const source = label === component.offered ? "accepted" : "corrected";
   return { ...component, label, source, decided: true, doubtful: component.disputes.length > 0, proposed: false };
 }
@@ -35,10 +36,10 @@ const SKETCHES = {
   note: (all, { component, text }) => change(all, component, (c) => ({ notes: [...(text ? [text] : []), ...c.notes.slice(1)] })),
 };
 
-const sketched = (all, { edit, guess }) => SKETCHES[edit.kind]?.(all, edit, guess) ?? all;
+const sketched = (all, /** @type {OutboxItem} */ { edit, guess }) => SKETCHES[edit.kind]?.(all, edit, guess) ?? all;
 
 /** What an edit changes on screen, so that an undo or a redo of it can be painted without Python. */
-export function effectOf(item, view) {
+export function effectOf(/** @type {OutboxItem} */ item, /** @type {DocumentView} */ view) {
   const [before, after] = [view.components, sketched(view.components, item)];
   const only = (these, those) => {
     const others = new Set(those);
@@ -53,7 +54,7 @@ function swapped(all, gone, back) {
 }
 
 /** `standing` and `undone` list decisions as [id, place]. `applied` names the items that the view already holds. */
-export function withPending(view, items, effects) {
+export function withPending(/** @type {DocumentView} */ view, /** @type {OutboxItem[]} */ items, effects) {
   let { components, finished, standing, undone, applied = [] } = view;
   for (const item of items.filter((each) => each.edit && each.document_id === view.id && !applied.includes(itemId(each)))) {
     const { kind, target } = item.edit;

@@ -1,4 +1,5 @@
 // Selecting words, by mouse or keyboard. Both use the browser's own selection; Python snaps it to words.
+/** @import { Essay } from "./essay.js" */
 
 const SLIP_PIXELS = 6;
 
@@ -18,7 +19,7 @@ function segments(text, granularity) {
 }
 
 export class Selector {
-  constructor(essay) {
+  constructor(/** @type {Essay} */ essay) {
     this.essay = essay;
     essay.element.addEventListener("mousedown", (event) => (this.pressed = event));
     essay.element.addEventListener("mouseup", (event) => this.dropSlip(event));
@@ -50,16 +51,17 @@ export class Selector {
 
   select([start, end]) {
     const { pieces } = this.essay;
+    /** @returns {[Node, number]} */
     const point = ({ node, start: from }, offset) => [node, Array.from(node.data).slice(0, Math.max(0, offset - from)).join("").length];
     const first = pieces.find((piece) => piece.end > start);
     const last = pieces.findLast((piece) => piece.start < end);
     if (!first || !last) return;
     getSelection().setBaseAndExtent(...point(first, start), ...point(last, end));
-    const { top, bottom } = this.rectangleAt(...point(last, end));
+    const { top, bottom } = this.rectangleAt(point(last, end));
     scrollIntoSight(this.essay.element, top, bottom);
   }
 
-  rectangleAt(node, offset) {
+  rectangleAt([node, offset]) {
     const range = new Range();
     range.setStart(node, Math.max(0, offset - 1));
     range.setEnd(node, offset);
@@ -71,7 +73,8 @@ export class Selector {
   }
 
   units(granularity) {
-    if (this.text !== this.essay.text) [this.text, this.known] = [this.essay.text, {}];
+    if (this.text !== this.essay.text) this.known = {};
+    this.text = this.essay.text;
     return (this.known[granularity] ??= segments(this.text, granularity));
   }
 

@@ -1,8 +1,9 @@
 // Above the text: where the annotator is, whether their work is saved, the tabs, and what the model is doing.
 import { h, kbd, refill } from "./dom.js";
+/** @import { Editor } from "./editor.js" */
 
 export class Toolbar {
-  constructor(editor) {
+  constructor(/** @type {Editor} */ editor) {
     this.editor = editor;
     this.picker = h("div", { class: "picker" });
     this.progress = h("span", { class: "muted progress" });
@@ -21,7 +22,7 @@ export class Toolbar {
     this.element = h("div", {}, bar, h("div", { class: "tab-row" }, this.tabs, this.preferences), this.notices);
   }
 
-  paint(view, notices) {
+  paint(/** @type {DocumentView} */ view, notices) {
     const { editor } = this;
     const { queue, tabs } = editor.data;
     refill(this.picker, [queue, view.id], () => this.buildPicker(view, queue));
@@ -47,7 +48,7 @@ export class Toolbar {
     }
   }
 
-  buildPicker(view, queue) {
+  buildPicker(/** @type {DocumentView} */ view, queue) {
     const { editor } = this;
     const options = queue.nearby.map(({ id, number, name, finished, flagged, skipped }) =>
       h("option", { value: id, selected: id === view.id }, `${number} of ${queue.total} · ${name}${finished ? " ✓" : ""}${flagged ? " ⚑" : ""}${skipped ? " (skipped)" : ""}`),

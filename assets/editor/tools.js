@@ -1,5 +1,6 @@
 // The panel's cards for everything about a component but its label and votes.
 import { h, kbd, refill } from "./dom.js";
+/** @import { Editor } from "./editor.js" */
 
 /** Pressing it leaves the selection of words as it is. */
 export function tool(name, onclick, content, attributes = {}) {
@@ -12,7 +13,7 @@ function fold(title, open = false) {
 }
 
 export class Tools {
-  constructor(editor) {
+  constructor(/** @type {Editor} */ editor) {
     this.editor = editor;
     this.argument = h("section", { class: "card" });
     this.folds = {
@@ -26,7 +27,7 @@ export class Tools {
     this.more = h("section", { class: "card folds" }, Object.values(this.folds).map(({ element }) => element));
   }
 
-  paint(view, component) {
+  paint(/** @type {DocumentView} */ view, /** @type {ComponentView} */ component) {
     const { scheme } = this.editor.data;
     const { span, similar, definitions, history } = this.folds;
     const { key, label, attributes, relations, notes, flagged, hidden, disputes } = component ?? {};
@@ -50,7 +51,7 @@ export class Tools {
     return h("p", { class: "labelled", dir: "auto", style: `--label: ${label.colour}` }, h("b", {}, label.display), " ", text);
   }
 
-  argumentCard(component, incoming) {
+  argumentCard(/** @type {ComponentView} */ component, incoming) {
     const { edits, data } = this.editor;
     const stances = data.scheme.attributes
       .filter((rule) => rule.on.includes(component.label) || component.attributes[rule.name] !== undefined)
@@ -92,7 +93,7 @@ export class Tools {
     );
   }
 
-  spanTools(component) {
+  spanTools(/** @type {ComponentView} */ component) {
     const { edits } = this.editor;
     const edge = (name, title, keys) =>
       h("div", { class: "row" }, h("span", {}, title), [-1, 1].map((step, index) => {

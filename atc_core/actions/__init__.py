@@ -1,1 +1,4 @@
-"""What a user can do. The pages and the command line both call these."""
+"""What a user can do in a workspace, each with its permission check."""
+
+from atc_core.actions.context import OpenDocument, ProjectContext
+from atc_core.actions.jobs import Job

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Literal
 
 from pydantic import TypeAdapter
 
-from atc_core.actions import blindness, jobs
-from atc_core.actions.context import ProjectContext
-from atc_core.actions.jobs import Job, JobProgress
-from atc_core.documents.ballots import Suggestion
+from atc_core.actions import Job, ProjectContext, blindness, jobs
+from atc_core.actions.jobs import JobProgress
+from atc_core.documents import Suggestion
 from atc_core.documents.editing.draft import Draft
 from atc_core.evaluation.audit import audit
-from atc_core.support.errors import Cancelled
+from atc_core.support import Cancelled
 from atc_core.workspace import audits, listing
 from atc_core.workspace.documents import identities
 from atc_core.workspace.sightings import Sighting
@@ -36,6 +36,8 @@ class AuditReport:
     # The undecided labels that the model would change, the least believed first.
     suspects: list[Suspect]
     finished: datetime
+    # Raise it with any change to these records, and convert the earlier ones on reading.
+    format: Literal[1] = 1
 
 
 _REPORT = TypeAdapter(AuditReport)
@@ -46,24 +48,21 @@ def find_audit(context: ProjectContext) -> Job | None:
 
 
 def stored_report(context: ProjectContext) -> AuditReport | None:
-    """The latest one. Its suspects must pass `admit_suspects` before they are shown."""
-    context.require("manager")
-    with context.workspace.reading() as db:
+    """The latest report. Its suspects must pass `admit_suspects` before they are shown."""
+    with context.reading("manager") as db:
         stored = audits.load_report(db, context.scope)
     return _REPORT.validate_json(stored) if stored else None
 
 
 def count_still_blind(context: ProjectContext) -> int:
     """How many of the documents that an audit reads are still to be labelled blind."""
-    with context.workspace.reading() as db:
-        audited = [
-            found for found in identities(db, context.project) if found.mode != "afresh" or found.in_pool
-        ]
+    with context.reading() as db:
+        audited = [each for each in identities(db, context.project) if each.mode != "afresh" or each.in_pool]
     return blindness.count_still_blind(context, {found.fingerprint for found in audited})
 
 
 def admit_suspects(context: ProjectContext, suspects: list[Suspect], anyway: bool = False) -> list[Suspect]:
-    """Those that may be shown. With `anyway`, also those that were to be labelled blind."""
+    """The suspects that may be shown. `anyway` includes those still to be labelled blind."""
     withheld = blindness.admit_passages(context, [suspect.passage for suspect in suspects], anyway)
     return [suspect for suspect in suspects if suspect.passage not in withheld]
 
@@ -73,7 +72,7 @@ def start_audit(context: ProjectContext) -> Job:
 
     def run(job: Job) -> AuditReport:
         report = _audit(context, job)
-        with context.workspace.writing() as db:
+        with context.writing() as db:
             if job.cancel.is_set():
                 raise Cancelled
             audits.save_report(db, context.scope, _REPORT.dump_json(report))
@@ -83,16 +82,15 @@ def start_audit(context: ProjectContext) -> Job:
 
 
 def _audit(context: ProjectContext, job: Job) -> AuditReport:
-    """The model learns from the labels as the user has corrected them."""
-    with context.workspace.reading() as db:
+    """Audits the labels as the user has corrected them."""
+    with context.reading() as db:
         entries = listing.entries(db, context.scope, "all")
         # The types of a document to label afresh are only placeholders.
         loaded = context.load(db, [entry.id for entry in entries if entry.mode != "afresh" or entry.in_pool])
     labelled = [(opened, example) for opened in loaded if (example := opened.draft.as_decided().as_example())]
     suspects, components = [], 0
-    for done, findings in enumerate(
-        audit([example for _, example in labelled], context.scheme, job.cancel), 1
-    ):
+    examples = [example for _, example in labelled]
+    for done, findings in enumerate(audit(examples, context.scheme, job.cancel), 1):
         job.report(JobProgress(done, len(labelled)))
         components += len(findings)
         for finding in findings:
@@ -101,20 +99,17 @@ def _audit(context: ProjectContext, job: Job) -> AuditReport:
             if finding.suggestion.label == label:
                 continue
             key = opened.draft.keys_by_id[opened.draft.as_decided().components[finding.component].id]
-            if key not in opened.draft.decided:
+            if not opened.draft.is_decided(key):
                 text, passage = span.text_in(opened.draft.text), blindness.passage(example.document, span)
-                suspects.append(
-                    Suspect(
-                        opened.id, example.name, key, text, label, finding.suggestion, finding.belief, passage
-                    )
-                )
+                found = finding.suggestion, finding.belief, passage
+                suspects.append(Suspect(opened.id, example.name, key, text, label, *found))
     suspects.sort(key=lambda suspect: suspect.belief)
     return AuditReport(len(labelled), components, suspects, datetime.now(UTC))
 
 
 def reviewed_labels(context: ProjectContext, suspects: list[Suspect]) -> list[str]:
-    """What the annotator has since made of each: a label, “deleted”, or nothing yet."""
-    with context.workspace.reading() as db:
+    """For each suspect: the label that the annotator has since chosen, “deleted”, or nothing."""
+    with context.reading() as db:
         revisions = {entry.id: entry.revision for entry in listing.entries(db, context.scope, "all")}
         edited = {suspect.document_id for suspect in suspects if revisions.get(suspect.document_id)}
         drafts = {opened.id: opened.draft for opened in context.load(db, list(edited))}
@@ -129,4 +124,4 @@ def reviewed_labels(context: ProjectContext, suspects: list[Suspect]) -> list[st
 def _review(edited: Draft | None, key: str) -> str:
     if edited and key not in edited.components:
         return "deleted"
-    return edited.components[key].label or "" if edited and key in edited.decided else ""
+    return edited.components[key].label or "" if edited and edited.is_decided(key) else ""

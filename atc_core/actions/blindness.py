@@ -4,19 +4,18 @@ A choice is blind only if the editor was hiding labels, and none on those words 
 """
 
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from atc_core.actions.context import GUEST, OpenDocument, ProjectContext
-from atc_core.documents.annotations import AnnotatedText, Link
-from atc_core.documents.ballots import Suggestion
-from atc_core.documents.document import Document, Span
+from atc_core.actions import OpenDocument, ProjectContext
+from atc_core.actions.context import GUEST
+from atc_core.documents import AnnotatedText, Document, Span, Suggestions
+from atc_core.documents.annotations import Link
 from atc_core.documents.editing.decisions import Decision
 from atc_core.documents.editing.edits import Add, SetLabel
 from atc_core.documents.links import with_dependents
-from atc_core.workspace import projects, sightings
+from atc_core.workspace import Database, projects, sightings
 from atc_core.workspace.assignments import blind_assignments
-from atc_core.workspace.rows import Database
 from atc_core.workspace.sightings import Sighting
 
 
@@ -33,7 +32,7 @@ class Cover:
         return self.opened.draft.components.keys() - self.opened.draft.decided if self.blind else set()
 
     def visible(self, links: Iterable[Link]) -> list[Link]:
-        """A stance or a relation gives away the labels at its ends, also once it has been removed."""
+        """The links that may be shown. A link gives away the labels at its ends, even once removed."""
         draft = self.opened.draft
         if not self.blind:
             return list(links)
@@ -56,7 +55,7 @@ class Cover:
 
 
 def blind_documents(db: Database, context: ProjectContext, ids: Sequence[int]) -> set[int]:
-    """Those that the person is to label blind. Nobody labels another's version."""
+    """The ids that the person is to label blind. None are in another person's version."""
     if context.annotator != context.person.id:
         return set()
     if projects.get_preferences(db, context.scope).blind:
@@ -67,15 +66,15 @@ def blind_documents(db: Database, context: ProjectContext, ids: Sequence[int]) -
 def admit(
     context: ProjectContext,
     loaded: Sequence[OpenDocument],
-    suggestions: Mapping[Span, Suggestion] | None = None,
+    suggestions: Suggestions | None = None,
     tab: str = "",
 ) -> list[Cover]:
-    """Call it before documents are shown or exported, and withhold what the covers say.
+    """Records what these documents will show, and returns what to withhold of each.
 
     Only the editor gives `suggestions`: a text that it shows with no label at all stays unseen. `tab` names
     the browser tab that gets the document ahead of time, and may never show it.
     """
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         blind = blind_documents(db, context, [opened.id for opened in loaded])
         # An export of a document that is only in the pool is whole, since nobody is to label it.
         covers = [
@@ -86,9 +85,7 @@ def admit(
     return covers
 
 
-def _shown(
-    covers: Sequence[Cover], suggestions: Mapping[Span, Suggestion] | None, tab: str
-) -> list[Sighting]:
+def _shown(covers: Sequence[Cover], suggestions: Suggestions | None, tab: str) -> list[Sighting]:
     shown = []
     for cover in covers:
         opened = cover.opened
@@ -107,8 +104,8 @@ def _shown(
 def admit_passages(
     context: ProjectContext, passages: Collection[Sighting], anyway: bool = False
 ) -> set[Sighting]:
-    """For single components of other texts. Returns those to withhold: of texts still to be done blind."""
-    with context.workspace.reading() as db:
+    """Records single components as seen, and returns those to withhold: of texts still to do blind."""
+    with context.reading() as db:
         unseen = sightings.unrecorded(db, context.person.id, passages)
         guarded = set() if anyway else _still_blind(db, context, {each.fingerprint for each in unseen})
     withheld = {each for each in unseen if each.fingerprint in guarded}
@@ -117,29 +114,29 @@ def admit_passages(
 
 
 def admit_texts(context: ProjectContext, fingerprints: Iterable[str]) -> None:
-    """For texts that are shown with all their labels, as demonstrations are."""
+    """Records whole texts as seen, as when they are shown as demonstrations."""
     note_seen(context, [Sighting(fingerprint) for fingerprint in fingerprints if fingerprint])
 
 
 def note_seen(context: ProjectContext, shown: Collection[Sighting]) -> None:
     if context.person == GUEST or not shown:
         return
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         new = sightings.unrecorded(db, context.person.id, shown)
     _record(context, new)
 
 
 def _record(context: ProjectContext, new: Collection[Sighting]) -> None:
     if new:
-        with context.workspace.writing() as db:
+        with context.writing() as db:
             sightings.add_sightings(db, context.person.id, [replace(each, time=time.time()) for each in new])
 
 
 def note_unshown(context: ProjectContext, document_id: int, tab: str) -> None:
-    """A tab reports that it has dropped, unshown, a document that it was sent ahead of time."""
+    """Removes the record of a document that a tab was sent ahead of time and never showed."""
     context.require("annotator")
     if tab:
-        with context.workspace.writing() as db:
+        with context.writing() as db:
             sightings.remove_sighting(db, context.person.id, document_id, tab)
 
 
@@ -164,7 +161,7 @@ def _still_blind(db: Database, context: ProjectContext, fingerprints: Collection
 
 def count_still_blind(context: ProjectContext, fingerprints: Collection[str]) -> int:
     """How many of these texts the person is still to label blind."""
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         unseen = sightings.unrecorded(db, context.person.id, [Sighting(each) for each in fingerprints])
         return len(_still_blind(db, context, {each.fingerprint for each in unseen}))
 
@@ -174,9 +171,8 @@ class Exposure:
 
     def __init__(self, db: Database, context: ProjectContext, opened: OpenDocument) -> None:
         self._person = context.person.id
-        self._seen = sightings.sightings_of(db, self._person, [opened.stored.fingerprint])[
-            opened.stored.fingerprint
-        ]
+        self._text = opened.stored.fingerprint
+        self._seen = sightings.sightings_of(db, self._person, [self._text])[self._text]
         self._uncovered: set[Sighting] = set()
         self.whole = any(each.is_whole for each in self._seen)
         self._blind = not self.whole and bool(blind_documents(db, context, [opened.id]))
@@ -216,11 +212,9 @@ class Exposure:
         return decision.model_copy(update={"edit": edit.model_copy(update={"blind": blind})})
 
     def uncover(self, opened: OpenDocument) -> None:
-        """A decided component shows its suggestion, so a second choice on its words is not blind."""
+        """Records the decided components as seen, since each now shows its suggestion."""
         self._uncovered.update(_decided_passages(opened))
 
     def save(self, db: Database) -> None:
-        if new := {
-            each for each in self._uncovered - self._seen if Sighting(each.fingerprint) not in self._seen
-        }:
+        if Sighting(self._text) not in self._seen and (new := self._uncovered - self._seen):
             sightings.add_sightings(db, self._person, new)

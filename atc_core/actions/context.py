@@ -1,28 +1,29 @@
 """Who is working, in which project: what every action on a workspace needs."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Concatenate, Literal, ParamSpec, TypeVar, get_args
 
-from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents import AnnotatedText, LabelScheme, RunSettings
 from atc_core.documents.editing.adjudication import JuryDraft
 from atc_core.documents.editing.decisions import Decision, replay
 from atc_core.documents.editing.draft import Draft
 from atc_core.documents.editing.jury import Jury
-from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.settings import RunSettings
 from atc_core.support.errors import NotAllowed, SignedOut, UnknownProject
-from atc_core.workspace import accounts, projects
+from atc_core.workspace import ADJUDICATED, AnnotatorScope, Database, Workspace, accounts, projects
 from atc_core.workspace.accounts import Person, Role
 from atc_core.workspace.assignments import assignments_of
-from atc_core.workspace.database import Workspace, get_fact
+from atc_core.workspace.database import get_fact
 from atc_core.workspace.decisions import beginners, finishers, load_decisions
 from atc_core.workspace.documents import StoredDocument, load_documents
 from atc_core.workspace.listing import may_edit
 from atc_core.workspace.offers import Proposal, load_offers
-from atc_core.workspace.projects import ADJUDICATED, AnnotatorScope, Preferences, Project
-from atc_core.workspace.rows import Database
+from atc_core.workspace.projects import Preferences, Project
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 # Whoever works on their own machine, with no account. The first account takes over their work.
 ALONE = Person("me", "me", "manager")
@@ -31,7 +32,7 @@ GUEST = Person("guest", "Guest", "guest")
 
 @dataclass(frozen=True)
 class OpenDocument:
-    """A stored document with what the annotator has made of it. The adjudicated version has a jury."""
+    """A stored document with one annotator's decisions and draft. The adjudicated one has a jury."""
 
     stored: StoredDocument
     proposal: Proposal
@@ -62,10 +63,14 @@ class OpenDocument:
     def id(self) -> int:
         return self.stored.id
 
+    @property
+    def name(self) -> str:
+        return self.stored.imported.name
+
 
 @dataclass(frozen=True)
 class ProjectContext:
-    """`annotator` says whose version of the documents lies on it. Only a manager's can be another's."""
+    """A person in a project. `annotator` is whose annotations are open: another's only for a manager."""
 
     workspace: Workspace
     project: Project
@@ -78,9 +83,8 @@ class ProjectContext:
 
     @property
     def scope(self) -> AnnotatorScope:
-        return AnnotatorScope(
-            self.project.id, self.annotator, self.is_manager and self.annotator == self.person.id
-        )
+        own = self.annotator == self.person.id
+        return AnnotatorScope(self.project.id, self.annotator, self.is_manager and own)
 
     @property
     def is_manager(self) -> bool:
@@ -102,7 +106,7 @@ class ProjectContext:
         return [self.subject("project", self.project.id), self.subject("account", self.person.id)]
 
     def require(self, role: Role, in_project: bool = True) -> None:
-        """Asks the database each time: a page may have stayed open since its sign-in ended."""
+        """Raises NotAllowed unless the person has this role now. A sign-in may have ended since."""
         with self.workspace.reading() as db:
             if self.person.token:
                 now = accounts.signed_in_as(db, self.person.token)
@@ -112,17 +116,33 @@ class ProjectContext:
                 now = None if accounts.any_account(db) else ALONE
             deleted = in_project and not projects.exists(db, self.project.id)
         if now is None or now.id != self.person.id:
-            raise SignedOut(
-                "You are not signed in any more. Reload the page and sign in; waiting edits are kept."
-            )
+            raise SignedOut("You are not signed in any more. Reload and sign in; waiting edits are kept.")
         ranks = get_args(Role)
         if ranks.index(now.role) < ranks.index("manager" if self.annotator != now.id else role):
             raise NotAllowed("Only a manager may do that." if role == "manager" else "Sign in to do that.")
         if deleted:
             raise UnknownProject(f"The project “{self.project.name}” has been deleted. Reload the page.")
 
+    def read(
+        self, query: Callable[Concatenate[Database, AnnotatorScope, P], T], *a: P.args, **k: P.kwargs
+    ) -> T:
+        """Runs one of the workspace's queries for this annotator and project."""
+        with self.workspace.reading() as db:
+            return query(db, self.scope, *a, **k)
+
+    def reading(self, role: Role | None = None) -> AbstractContextManager[Database]:
+        """A transaction, after checking the role if one is given."""
+        if role:
+            self.require(role)
+        return self.workspace.reading()
+
+    def writing(self, role: Role | None = None) -> AbstractContextManager[Database]:
+        if role:
+            self.require(role)
+        return self.workspace.writing()
+
     def of(self, annotator: str) -> "ProjectContext":
-        """With another annotator's version, or the adjudicated one."""
+        """The same context with another annotator's version open, or the adjudicated one."""
         other = replace(self, annotator=annotator)
         other.require("annotator")
         return other
@@ -130,11 +150,10 @@ class ProjectContext:
     def load(self, db: Database, ids: Sequence[int]) -> list[OpenDocument]:
         if not (stored := load_documents(db, self.project, ids)):
             return []
-        return self._works(
-            db, self.scope, stored, self._juries(db, stored) if self.annotator == ADJUDICATED else {}
-        )
+        juries = self._juries(db, stored) if self.annotator == ADJUDICATED else {}
+        return self._replayed(db, self.scope, stored, juries)
 
-    def _works(
+    def _replayed(
         self,
         db: Database,
         scope: AnnotatorScope,
@@ -159,7 +178,7 @@ class ProjectContext:
         for account in accounts.list_accounts(db):
             person = account.person
             own = [document for document in stored if person.id in finished[document.id]]
-            for opened in self._works(db, AnnotatorScope(self.project.id, person.id), own, {}):
+            for opened in self._replayed(db, AnnotatorScope(self.project.id, person.id), own, {}):
                 versions[opened.id][person.name] = opened.draft.as_decided()
             # Nobody waits for a closed account.
             for id_ in ids if account.password_hash else ():
@@ -172,30 +191,25 @@ class ProjectContext:
             return next(iter(self.load(db, [document_id])), None)
 
     def in_project_of(self, db: Database, document_id: int) -> "ProjectContext | None":
-        """None if it is gone or not theirs. An edit may have waited while the annotator changed project."""
+        """The context in the document's own project. None if it is gone, or not theirs to edit."""
         project_id, context = projects.project_of(db, document_id), self
         if project_id not in (None, self.project.id):
             context = replace(self, project=next(p for p in projects.list_projects(db) if p.id == project_id))
-        return (
-            context if project_id and (self.is_manager or may_edit(db, context.scope, document_id)) else None
-        )
+        allowed = project_id and (self.is_manager or may_edit(db, context.scope, document_id))
+        return context if allowed else None
 
     def settings(self) -> RunSettings:
-        with self.workspace.reading() as db:
-            stored = projects.get_settings(db, self.scope)
+        stored = self.read(projects.get_settings)
         return stored.model_copy(update={"model": self.workspace.relocated(stored.model)})
 
     def save_settings(self, settings: RunSettings) -> None:
-        """Whether its model may be used is checked whenever it is about to be."""
-        self.require("annotator")
-        with self.workspace.writing() as db:
+        """Stores the settings. Permission to use their model is checked at each use."""
+        with self.writing("annotator") as db:
             projects.set_settings(db, self.scope, settings)
 
     def preferences(self) -> Preferences:
-        with self.workspace.reading() as db:
-            return projects.get_preferences(db, self.scope)
+        return self.read(projects.get_preferences)
 
     def save_preferences(self, preferences: Preferences) -> None:
-        self.require("annotator")
-        with self.workspace.writing() as db:
+        with self.writing("annotator") as db:
             projects.set_preferences(db, self.scope, preferences)

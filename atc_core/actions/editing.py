@@ -1,19 +1,18 @@
-"""Saving an annotator's decisions, and keeping their place."""
+"""Saving an annotator's decisions, and their position in the queue."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from atc_core.actions import OpenDocument, ProjectContext
 from atc_core.actions.blindness import Exposure
-from atc_core.actions.context import OpenDocument, ProjectContext
 from atc_core.actions.team.settling import settle, store_progress
 from atc_core.documents.editing.decisions import Decision, carry_out
 from atc_core.documents.editing.edits import AcceptRest, Undo
-from atc_core.support.errors import AtcError, NotAllowed
-from atc_core.workspace import listing, offers, projects
+from atc_core.support import AtcError
+from atc_core.support.errors import NotAllowed
+from atc_core.workspace import ADJUDICATED, Database, listing, offers, projects
 from atc_core.workspace.decisions import MINOR_KINDS, add_decision, finishers, is_handled
-from atc_core.workspace.projects import ADJUDICATED
-from atc_core.workspace.rows import Database
 
 _NEARBY = 100
 _NOT_THERE = "That document has been deleted, or is not assigned to you."
@@ -32,12 +31,12 @@ class QueuePosition:
 
 
 def record(context: ProjectContext, decisions: Sequence[Decision]) -> list[str]:
-    """Saves each once, however often it is sent. Returns why any did not fit its document."""
+    """Saves each decision once, however often it is sent. Returns the reasons for any refusals."""
     context.require("annotator")
     if context.annotator not in (context.person.id, ADJUDICATED):
         raise NotAllowed("Nobody may change another annotator’s version.")
     refusals = []
-    with context.workspace.writing() as db:
+    with context.writing() as db:
         for document_id, group in groupby(decisions, lambda decision: decision.document_id):
             if not (new := [decision for decision in group if not is_handled(db, decision)]):
                 continue
@@ -65,7 +64,7 @@ def _record_on(
             continue
         add_decision(db, context.scope, context.person.id, decision)
         if isinstance(edit, AcceptRest) and not opened.draft.finished:
-            refusals.append(f"“{opened.stored.imported.name}” is not finished: it has changed meanwhile.")
+            refusals.append(f"“{opened.name}” is not finished: it has changed meanwhile.")
     exposure.uncover(opened)
     exposure.save(db)
     store_progress(db, context, opened)
@@ -78,7 +77,7 @@ def _record_on(
 
 
 def _after(opened: OpenDocument, decision: Decision) -> OpenDocument:
-    """Raises AtcError if the decision does not fit, and may then have spoiled `work.draft`."""
+    """The document after the decision. If that raises AtcError, `opened.draft` is half changed."""
     decisions = [*opened.decisions, decision]
     if not isinstance(decision.edit, Undo):
         carry_out(decision, opened.draft)
@@ -94,51 +93,51 @@ def _has_begun(opened: OpenDocument) -> bool:
 
 
 def _settled_version(opened: OpenDocument) -> object:
-    """What the pool and the adjudication know of it."""
+    """The part of the document that the pool and the adjudication depend on."""
     draft = opened.draft
     return (draft.finished, draft.as_decided()) if opened.stored.in_pool or draft.finished else None
 
 
 def open_document(context: ProjectContext, document_id: int) -> bool:
-    """False if it is gone or not theirs."""
-    context.require("annotator")
-    with context.workspace.writing() as db:
+    """Makes it the annotator's current document. False if it is gone or not theirs."""
+    with context.writing("annotator") as db:
         if its_context := context.in_project_of(db, document_id):
             projects.set_position(db, its_context.scope, document_id)
         return bool(its_context)
 
 
 def note_opened(context: ProjectContext, opened: OpenDocument) -> None:
-    """Call it before a document goes to the browser."""
+    """Records that the document goes to the browser, which may then hold edits of it."""
     if not opened.proposal.opened:
-        with context.workspace.writing() as db:
+        with context.writing() as db:
             if projects.project_of(db, opened.id):
-                offers.mark_opened(db, context.scope, opened.id)
+                offers.update_offer(db, context.scope, opened.id, opened=True)
 
 
 def open_next(context: ProjectContext, after: int) -> int | None:
-    """None when nothing else is unfinished."""
-    with context.workspace.reading() as db:
-        following = listing.next_unfinished(db, context.scope, after, 1)
+    """Opens the next unfinished document and returns its id, or None if there is none."""
+    following = context.read(listing.next_unfinished, after, 1)
     return following[0] if following and open_document(context, following[0]) else None
 
 
 def find_position(
     context: ProjectContext, document_id: int | None = None, ahead: int = 1
 ) -> QueuePosition | None:
-    """At `document_id`, or else where the annotator last was. None when there is nothing to annotate."""
+    """The queue at `document_id`, or else where the annotator last was. None if it is empty."""
     context.require("annotator")
     scope = context.scope
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         wanted = filter(None, (document_id, projects.get_position(db, scope)))
         found = context.load(db, [next((id_ for id_ in wanted if listing.is_listed(db, scope, id_)), 0)])
         found = found or context.load(db, listing.next_unfinished(db, scope, 0, 1))
-        found = found or context.load(db, [entry.id for entry in listing.entries(db, scope, "work", limit=1)])
+        found = found or context.load(
+            db, [entry.id for entry in listing.entries(db, scope, "queue", limit=1)]
+        )
         if not found:
             return None
         current = found[0]
         following = context.load(db, listing.next_unfinished(db, scope, current.id, ahead))
         offset = max(0, listing.count_before(db, scope, current.id) - _NEARBY // 2)
-        nearby = listing.entries(db, scope, "work", offset=offset, limit=_NEARBY)
-        totals = listing.totals(db, scope, "work")
+        nearby = listing.entries(db, scope, "queue", offset=offset, limit=_NEARBY)
+        totals = listing.totals(db, scope, "queue")
         return QueuePosition(current, following, totals, nearby, offset + 1)

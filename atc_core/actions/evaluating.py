@@ -3,22 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from atc_core.actions import jobs
-from atc_core.actions.context import ProjectContext
-from atc_core.actions.jobs import Job, JobProgress
+from atc_core.actions import Job, ProjectContext, jobs
+from atc_core.actions.jobs import JobProgress
 from atc_core.actions.model_catalog import subjects_of
 from atc_core.actions.pooling import current_pool
-from atc_core.documents.ballots import Usage
-from atc_core.documents.settings import Keys, RunSettings
+from atc_core.documents import Keys, RunSettings
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.grids import run_grid
-from atc_core.models import kind_of
-from atc_core.pipeline.estimating import estimate
-from atc_core.selection.pool import Pool
-from atc_core.workspace import listing
+from atc_core.selection import Pool
+from atc_core.workspace import ADJUDICATED, listing
 from atc_core.workspace.evaluations import StoredEvaluations
 from atc_core.workspace.leases import lease
-from atc_core.workspace.projects import ADJUDICATED
 
 
 def stored_evaluations(context: ProjectContext) -> StoredEvaluations:
@@ -26,16 +21,10 @@ def stored_evaluations(context: ProjectContext) -> StoredEvaluations:
     return StoredEvaluations(context.workspace, context.scope)
 
 
-def has_only_practice(context: ProjectContext) -> bool:
-    with context.workspace.reading() as db:
-        return listing.has_only_practice(db, context.scope)
-
-
 def experiment_on(context: ProjectContext, cross_validated: bool, find_spans: bool, keys: Keys) -> Experiment:
-    """The documents to annotate against the pool or, cross-validated, all the user's own among themselves."""
-    context.require("manager")
-    with context.workspace.reading() as db:
-        entries = listing.entries(db, context.scope, "all" if cross_validated else "work")
+    """Scores the documents to annotate against the pool or, cross-validated, all against each other."""
+    with context.reading("manager") as db:
+        entries = listing.entries(db, context.scope, "all" if cross_validated else "queue")
         ids = [entry.id for entry in entries if not (cross_validated and entry.practice)]
         adjudicated = replace(context, annotator=ADJUDICATED)
         judged = {entry.id for entry in listing.entries(db, adjudicated.scope, "all")}
@@ -54,12 +43,6 @@ def experiment_on(context: ProjectContext, cross_validated: bool, find_spans: bo
     ]
     pool = Pool() if cross_validated else current_pool(context).pool
     return Experiment(documents, pool, context.scheme, cross_validated, find_spans, keys, context.person.id)
-
-
-def remote_usage(experiment: Experiment, grid: Sequence[RunSettings]) -> Usage:
-    documents = [example.document for example in experiment.gold]
-    remote = (settings for settings in grid if kind_of(settings.model).remote)
-    return sum((estimate(documents, experiment.predictor(settings)) for settings in remote), Usage())
 
 
 def find_evaluation(context: ProjectContext) -> Job | None:

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from atc_core.actions import blindness
+from atc_core.actions import ProjectContext, blindness
 from atc_core.actions.blindness import Cover
-from atc_core.actions.context import ProjectContext
 from atc_core.actions.suggest.suggester import Suggester
 from atc_core.actions.team import managing
 from atc_core.documents.annotations import Link
 from atc_core.formats.base import Format
 from atc_core.formats.brat.writing import format_link
 from atc_core.formats.writing import as_one_file, file_name_for, losses, name_in, zip_of
+from atc_core.support import one_line
 from atc_core.support.memory import without_full_collections
-from atc_core.support.wording import one_line
 from atc_core.workspace import listing, projects
 from atc_core.workspace.documents import unique_names
 from atc_core.workspace.listing import Entry
@@ -23,10 +22,9 @@ from atc_core.workspace.runs import list_runs, load_runs
 
 @without_full_collections()
 def export(suggester: Suggester, ids: Sequence[int], format_: Format) -> bytes:
-    """Suggestions go only into a format that marks them as such, and only if they are not outdated."""
+    """The documents as one file. Only a format that marks suggestions gets them, if not outdated."""
     context = suggester.context
-    context.require("annotator")
-    with context.workspace.reading() as db:
+    with context.reading("annotator") as db:
         allowed = {entry.id for entry in listing.entries(db, context.scope, "all")}
         loaded = context.load(db, [each for each in ids if each in allowed or context.scope.is_manager])
         # What is still disputed is never written as settled.
@@ -41,10 +39,9 @@ def export(suggester: Suggester, ids: Sequence[int], format_: Format) -> bytes:
     documents = []
     for cover in blindness.admit(context, loaded):
         opened, run = cover.opened, runs.get(cover.opened.id)
-        votes = run.result.by_span if run and not suggester.is_outdated(run.pool, now) else {}
-        annotated = (
-            opened.draft.with_suggestions(votes) if format_.marks_sources else opened.draft.as_decided()
-        )
+        votes = run.result.by_question if run and not suggester.is_outdated(run.pool, now) else {}
+        draft = opened.draft
+        annotated = draft.with_suggestions(votes) if format_.marks_sources else draft.as_decided()
         documents.append(replace(cover.applied_to(annotated), name=names[opened.id]))
     return as_one_file(documents, format_, context.scheme)
 
@@ -54,7 +51,7 @@ def export_everybody(context: ProjectContext, format_: Format, practice: bool = 
     files = {}
     for number, person in enumerate(managing.members(context), 1):
         theirs = context.of(person.id)
-        with context.workspace.reading() as db:
+        with context.reading() as db:
             ids = [entry.id for entry in listing.entries(db, theirs.scope, "finished", practice=practice)]
         if ids:
             name = file_name_for(f"{number} {person.name}".replace("/", "_").replace("\\", "_"))
@@ -64,17 +61,16 @@ def export_everybody(context: ProjectContext, format_: Format, practice: bool = 
 
 def left_out(context: ProjectContext, ids: Sequence[int], format_: Format) -> list[str]:
     """What these documents have that the format cannot hold."""
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         loaded, blind = context.load(db, ids), blindness.blind_documents(db, context, ids)
     covers = (Cover(opened, opened.id in blind and bool(opened.stored.mode)) for opened in loaded)
-    return losses(
-        [cover.applied_to(cover.opened.draft.as_decided()) for cover in covers], format_, context.scheme
-    )
+    visible = [cover.applied_to(cover.opened.draft.as_decided()) for cover in covers]
+    return losses(visible, format_, context.scheme)
 
 
 def count_withheld(context: ProjectContext, entries: Sequence[Entry]) -> int:
     """How many components an export leaves out, since they are still to be labelled blind."""
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         blind = blindness.blind_documents(db, context, [entry.id for entry in entries if entry.mode])
     return sum(entry.components - entry.decided for entry in entries if entry.id in blind)
 
@@ -82,7 +78,7 @@ def count_withheld(context: ProjectContext, entries: Sequence[Entry]) -> int:
 def count_outdated(suggester: Suggester, entries: Sequence[Entry]) -> int:
     """How many documents with undecided components have only votes that an export leaves out."""
     context = suggester.context
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         now, runs = projects.pool_version(db, context.scope), list_runs(db, context.scope, suggester.key)
     voted = (runs[entry.id] for entry in entries if entry.id in runs and entry.decided < entry.components)
     return sum(suggester.is_outdated(made_with, now) for made_with, _ in voted)
@@ -99,24 +95,17 @@ class AffectedLines:
 
 
 def affected_lines(context: ProjectContext, entries: Sequence[Entry]) -> AffectedLines:
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         loaded = context.load(
             db, [entry.id for entry in entries if entry.dropped or entry.conflicts or entry.unapplied]
         )
     covers = blindness.admit(context, loaded)
 
     def lines(cover: Cover, links: Sequence[Link]) -> list[str]:
-        return [
-            f"{cover.opened.stored.imported.name}: {one_line(format_link(link))}"
-            for link in cover.visible(links)
-        ]
+        return [f"{cover.opened.name}: {one_line(format_link(link))}" for link in cover.visible(links)]
 
     return AffectedLines(
         [line for cover in covers for line in lines(cover, cover.opened.draft.dropped)],
         [line for cover in covers for line in lines(cover, cover.opened.draft.conflicts())],
-        [
-            f"{opened.stored.imported.name}: {text}"
-            for opened in loaded
-            for text in opened.draft.unapplied.values()
-        ],
+        [f"{opened.name}: {text}" for opened in loaded for text in opened.draft.unapplied.values()],
     )

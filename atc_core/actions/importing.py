@@ -5,20 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
-from atc_core.actions import jobs
-from atc_core.actions.context import ProjectContext
+from atc_core.actions import ProjectContext, jobs
 from atc_core.actions.team.settling import settle_all
-from atc_core.documents.annotations import AnnotatedText
-from atc_core.documents.scheme import LabelScheme, parse_scheme, scheme_of_labels
+from atc_core.documents import AnnotatedText, LabelScheme
+from atc_core.documents.scheme import parse_scheme, scheme_of_labels
 from atc_core.formats.base import Reading
 from atc_core.formats.limits import MB
 from atc_core.formats.split import is_for_training
-from atc_core.support.errors import AtcError
-from atc_core.workspace import documents, projects
+from atc_core.support import AtcError
+from atc_core.workspace import Database, documents, projects
 from atc_core.workspace.assignments import remove_assignments
 from atc_core.workspace.decisions import beginners, finishers
 from atc_core.workspace.documents import Mode
-from atc_core.workspace.rows import Database
 
 Purpose = Literal["check", "afresh", "pool"]
 
@@ -42,10 +40,9 @@ class ImportReport:
 
 
 def likely_purpose(texts: Sequence[AnnotatedText]) -> Purpose:
-    """When all spans have one type, it is only there because brat demands one."""
-    return (
-        "check" if len({component.label for text in texts for component in text.components}) > 1 else "afresh"
-    )
+    """Guesses what texts are for. One type on all spans is a placeholder, as brat demands a type."""
+    labels = {component.label for text in texts for component in text.components}
+    return "check" if len(labels) > 1 else "afresh"
 
 
 def import_documents(
@@ -54,7 +51,7 @@ def import_documents(
     purpose: Purpose,
     split: Mapping[str, bool] | None = None,
 ) -> ImportReport:
-    """All are stored or none. A changed document is added beside the earlier one, whose decisions stay.
+    """Stores all the texts or none. A changed one is added beside the earlier one and its decisions.
 
     `split` sends the documents that it lists for training to the pool, also those that are there already.
     """
@@ -62,7 +59,7 @@ def import_documents(
     report = ImportReport()
     for_pool = [text for text in texts if split and is_for_training(split, text.name)]
     texts = [text for text in texts if not (split and is_for_training(split, text.name))]
-    with context.workspace.writing() as db:
+    with context.writing() as db:
         if split:
             _follow_split(db, context, split, "check" if purpose == "pool" else purpose, report)
         _store(db, context, texts, None if purpose == "pool" else purpose, report)
@@ -73,8 +70,8 @@ def import_documents(
 
 
 def count_listed(context: ProjectContext, split: Mapping[str, bool]) -> tuple[int, int]:
-    """How many of the project's documents it lists for training, and how many for testing."""
-    with context.workspace.reading() as db:
+    """How many of the project's documents the split lists for training, and how many for testing."""
+    with context.reading() as db:
         listed = [is_for_training(split, found.name) for found in documents.identities(db, context.project)]
     return listed.count(True), listed.count(False)
 
@@ -88,7 +85,7 @@ def _follow_split(
     begun, finished, pooled, leaving = beginners(db, training), finishers(db, training), [], []
     for opened in context.load(db, training):
         if not opened.draft.as_decided().as_example():
-            report.refusals.append(_NO_EXAMPLE.format(opened.stored.imported.name))
+            report.refusals.append(_NO_EXAMPLE.format(opened.name))
             continue
         pooled.append(opened.id)
         if set(begun[opened.id]) <= set(finished[opened.id]):
@@ -130,9 +127,8 @@ def _store(
         else:
             new[identity] = text
     added = documents.add_documents(db, context.project, list(new.values()), mode)
-    documents.update_documents(
-        db, context.project, repurposed, **{"mode": mode} if mode else {"in_pool": True}
-    )
+    new_use = {"mode": mode} if mode else {"in_pool": True}
+    documents.update_documents(db, context.project, repurposed, **new_use)
     if touched := added + repurposed:
         if mode:
             projects.set_position(db, context.scope, touched[0])
@@ -145,7 +141,7 @@ def _store(
 
 
 def scheme_for(reading: Reading) -> LabelScheme:
-    """For an upload that the project's labels do not fit: its annotation.conf, or else its own labels."""
+    """A scheme that fits the upload: from its annotation.conf, or else from its own labels."""
     if conf := reading.annotation_conf:
         with suppress(AtcError):
             scheme = parse_scheme(conf.read(MB), conf.name)
@@ -155,9 +151,8 @@ def scheme_for(reading: Reading) -> LabelScheme:
 
 
 def delete_documents(context: ProjectContext, ids: Sequence[int]) -> None:
-    """Their decisions and votes go with them."""
-    context.require("manager")
-    with context.workspace.writing() as db:
+    """Deletes the documents with their decisions and votes, and ends the jobs about them."""
+    with context.writing("manager") as db:
         pooled = {found.id for found in documents.identities(db, context.project) if found.in_pool}
         # A finished document is in the pool of whoever finished it.
         if finishers(db, ids) or pooled.intersection(ids):

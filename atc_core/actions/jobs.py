@@ -6,21 +6,21 @@ from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from atc_core.support.errors import AtcError, Cancelled
+from atc_core.support import AtcError, Cancelled
 
 _REMEMBERED = 200
 
 
 @dataclass(frozen=True)
 class JobProgress:
-    """The plainest report of progress."""
+    """How many of a job's items are done."""
 
     done: int
     total: int
 
 
 class Job:
-    """`value` is what the work has reported so far, and then what it returned.
+    """Work in a thread. `value` is what it has reported so far, and then what it returned.
 
     `about` names the things whose deletion ends it. `basis` names what it worked from: a job that failed is
     worth trying again unasked only on another basis.
@@ -83,7 +83,7 @@ def start(
     about: Collection[Hashable] = (),
     basis: object = None,
 ) -> Job:
-    """Returns the job that `key` already has. One that has ended, or failed, reruns only with `again`."""
+    """Starts a job, or returns the one that `key` has. An ended one reruns only with `again`."""
     with _registry:
         job = _jobs.get(key)
         if job and not (again and (not job.running or job.cancel.is_set())):

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -12,22 +12,23 @@ from urllib.parse import urlsplit
 
 from pydantic import TypeAdapter
 
-from atc_core.actions import jobs
-from atc_core.actions.context import GUEST, ProjectContext
-from atc_core.actions.jobs import Job, JobProgress
+from atc_core.actions import Job, ProjectContext, jobs
+from atc_core.actions.context import GUEST
+from atc_core.actions.jobs import JobProgress
 from atc_core.clients import hub
 from atc_core.clients.openai_server import address_of
+from atc_core.documents import Document, Keys, LabelScheme, RunSettings, Span, Usage, digest
 from atc_core.documents.ballots import Price
-from atc_core.documents.document import Document, Span, digest
-from atc_core.documents.settings import Keys, RunSettings
-from atc_core.models import MODELS, kind_of
+from atc_core.models import MODELS, create_model, model_class
+from atc_core.models.base import Model
 from atc_core.models.finetuned.manifest import MANIFEST_FILE
-from atc_core.pipeline.predictor import Predictor
-from atc_core.selection.pool import Pool
-from atc_core.support.errors import AtcError, NotAllowed
-from atc_core.workspace import projects
+from atc_core.pipeline import Predictor
+from atc_core.selection import Pool
+from atc_core.selection.selectors import embeds_remotely
+from atc_core.support import AtcError
+from atc_core.support.errors import NotAllowed
+from atc_core.workspace import Database, projects
 from atc_core.workspace.database import get_fact, set_fact
-from atc_core.workspace.rows import Database
 
 ModelUse = Literal["model", "embedder"]
 
@@ -59,11 +60,13 @@ class ModelEntry:
         """Its name for `hub`."""
         return self.name if self.role == "model" else f"embedder:{self.name}"
 
-    @property
-    def ready(self) -> bool:
-        """Choosing it starts no large download. The default embedder is small, and fetches itself."""
-        if self.role == "model" and kind_of(self.name).trained:
-            return True
+    def model(self, scheme: LabelScheme) -> Model:
+        return create_model(scheme, self.applied_to(RunSettings()))
+
+    def is_ready(self, scheme: LabelScheme) -> bool:
+        """Whether choosing it starts no large download. The default embedder is small, and fetches itself."""
+        if self.role == "model":
+            return not self.model(scheme).download_name() or hub.is_downloaded(self.files)
         return self.remote or self in _ALWAYS_THERE or hub.is_downloaded(self.files)
 
     @property
@@ -80,9 +83,9 @@ class ModelEntry:
         return settings.model_copy(update={self.role: self.name, server_field: self.server})
 
 
-_CHOICES = TypeAdapter(list[ModelEntry])
+_ENTRIES = TypeAdapter(list[ModelEntry])
 _ALWAYS_THERE = [
-    *(ModelEntry("model", name) for name, kind in MODELS.items() if kind.usage == name),
+    *(ModelEntry("model", name) for name, each in MODELS.items() if each.usage == name),
     ModelEntry("embedder", RunSettings().embedder),
 ]
 
@@ -95,17 +98,17 @@ def host_of(server: str) -> str:
 
 
 def added(context: ProjectContext) -> list[ModelEntry]:
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         return _added(db, context)
 
 
 def _added(db: Database, context: ProjectContext) -> list[ModelEntry]:
-    stored = _CHOICES.validate_python(get_fact(db, "models") or [])
+    stored = _ENTRIES.validate_python(get_fact(db, "models") or [])
     return [replace(entry, name=context.workspace.relocated(entry.name)) for entry in stored]
 
 
 def choices(context: ProjectContext, role: ModelUse) -> list[ModelEntry]:
-    """Those that this person may use. A guest gets no remote one."""
+    """The entries that this person may use. A guest gets no remote one."""
     return [
         entry
         for entry in (*_ALWAYS_THERE, *added(context))
@@ -115,7 +118,7 @@ def choices(context: ProjectContext, role: ModelUse) -> list[ModelEntry]:
 
 
 def check_allowed(context: ProjectContext, settings: RunSettings) -> None:
-    """Only a manager names paths and servers, so others must keep to the models that were added for them."""
+    """Raises NotAllowed if somebody other than a manager uses a model that was not added for them."""
     context.require("guest")
     for role in () if context.is_manager else get_args(ModelUse):
         if chosen(context, settings, role) not in choices(context, role):
@@ -137,7 +140,7 @@ def chosen(context: ProjectContext, settings: RunSettings, role: ModelUse) -> Mo
 def subjects_of(context: ProjectContext, settings: RunSettings) -> list[Hashable]:
     """Names the model, and the embedder if it is used, for the jobs that must end when one is removed."""
     used = [ModelEntry("model", settings.model, settings.server)]
-    if kind_of(settings.model).reads != "pool":
+    if create_model(context.scheme, settings).uses_demonstrations():
         used.append(ModelEntry("embedder", settings.embedder, settings.embedder_server))
     return [context.subject("model", entry.identity) for entry in used]
 
@@ -154,10 +157,10 @@ def local_choice(role: ModelUse, typed: str) -> ModelEntry:
 
 
 def add(context: ProjectContext, entry: ModelEntry) -> None:
-    """Adding one again changes its price."""
+    """Adds an entry, or replaces its price and sharing if it is there already."""
     context.require("manager")
     if entry.role == "model":
-        kind_of(entry.name)
+        model_class(entry.name)
     if entry.name in ("", "openai:"):
         raise AtcError("Enter the model’s name.")
     if entry.server:
@@ -168,25 +171,27 @@ def add(context: ProjectContext, entry: ModelEntry) -> None:
         put(context, entry)
 
 
-def put(context: ProjectContext, entry: ModelEntry) -> None:
-    """For a job that a manager started, and may since have signed out of."""
-    _replace(context, entry, [entry])
+def put(context: ProjectContext, entry: ModelEntry, present: bool = True) -> None:
+    """Stores an entry or its absence with no role check, as for a job whose manager has signed out."""
+    with context.writing() as db:
+        others = [other for other in _added(db, context) if other.identity != entry.identity]
+        set_fact(db, "models", _ENTRIES.dump_python(others + [entry] * present))
 
 
 def remove(context: ProjectContext, entry: ModelEntry) -> None:
-    """Downloaded files stay in the Hugging Face cache, which other programs share."""
+    """Removes an entry. Its files stay in the Hugging Face cache, which other programs share."""
     context.require("manager")
     default = choices(context, entry.role)[0]
-    with context.workspace.writing() as db:
+    with context.writing() as db:
         for scope, settings in _users(db, context, entry).items():
             projects.set_settings(db, scope, default.applied_to(settings))
-    _replace(context, entry, [])
+    put(context, entry, present=False)
     jobs.end([context.subject("model", entry.identity)], f"the {entry.role} was removed")
 
 
 def count_users(context: ProjectContext, entry: ModelEntry) -> int:
     """In how many projects it is chosen, counted once for each person."""
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         return len(_users(db, context, entry))
 
 
@@ -200,18 +205,12 @@ def _users(
     return {scope: settings for scope, settings in found.items() if entry.applied_to(settings) == settings}
 
 
-def _replace(context: ProjectContext, old: ModelEntry, new: list[ModelEntry]) -> None:
-    with context.workspace.writing() as db:
-        others = [entry for entry in _added(db, context) if entry.identity != old.identity]
-        set_fact(db, "models", _CHOICES.dump_python(others + new))
-
-
 def find_download(entry: ModelEntry) -> Job | None:
     return jobs.find(("download", entry.files))
 
 
 def start_download(context: ProjectContext, entry: ModelEntry) -> Job:
-    """Any annotator's Prompt tab would fetch the default embedder too."""
+    """Starts a download. An annotator may fetch only the default embedder."""
     context.require("annotator" if entry in _ALWAYS_THERE else "manager")
 
     def download(job: Job) -> None:
@@ -221,7 +220,7 @@ def start_download(context: ProjectContext, entry: ModelEntry) -> Job:
 
 
 def try_out(context: ProjectContext, entry: ModelEntry, keys: Keys, cancel: threading.Event) -> str:
-    """Sends one invented sentence, which the time makes new to every cache."""
+    """Tests a model on one invented sentence, which holds the time so that no cache answers."""
     context.require("manager")
     sentence = "every bus stop needs a bench"
     text = f"{sentence}, I wrote at {datetime.now():%X.%f}."
@@ -238,3 +237,18 @@ def try_out(context: ProjectContext, entry: ModelEntry, keys: Keys, cancel: thre
             raise AtcError(" ".join(result.reasons))
         answer = f"the label {result.suggestions[0].label}"
     return f"It works: it answered a test sentence with {answer} in {perf_counter() - started:.1f} s."
+
+
+def describe_sending(
+    context: ProjectContext, settings: RunSettings, what: str, usage: Callable[[], Usage]
+) -> str:
+    """Says which servers get `what` under these settings. `usage` is called only for a remote model."""
+    model, sentences = chosen(context, settings, "model"), []
+    if model.remote:
+        sentences.append(
+            f"This sends {what}, with examples, to {model.title}: about {usage().describe(model.price)}."
+        )
+    if model.model(context.scheme).uses_demonstrations() and embeds_remotely(settings):
+        embedder = chosen(context, settings, "embedder")
+        sentences.append(f"Choosing examples sends titles or texts, the pool’s too, to {embedder.title}.")
+    return " ".join(sentences)

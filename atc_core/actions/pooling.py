@@ -4,13 +4,11 @@ import threading
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from atc_core.actions.context import ProjectContext
-from atc_core.actions.samples import sample_examples
-from atc_core.documents.document import Example
-from atc_core.selection.pool import Pool
-from atc_core.workspace import listing, projects
-from atc_core.workspace.projects import ADJUDICATED, PoolVersion
-from atc_core.workspace.rows import Database
+from atc_core.actions import ProjectContext
+from atc_core.documents import Example
+from atc_core.pipeline.samples import sample_examples
+from atc_core.selection import Pool
+from atc_core.workspace import ADJUDICATED, Database, PoolVersion, listing, projects
 
 ENOUGH_OF_ONES_OWN = 50
 
@@ -33,10 +31,8 @@ class PoolSize:
         return self.own + self.samples
 
     def __str__(self) -> str:
-        parts = [f"{self.samples} samples"] * bool(self.samples) + [f"{self.own} of your own"] * bool(
-            self.own
-        )
-        return " + ".join(parts) or "empty"
+        parts = {"samples": self.samples, "of your own": self.own}
+        return " + ".join(f"{count} {name}" for name, count in parts.items() if count) or "empty"
 
 
 _latest: dict[ProjectContext, PoolSnapshot] = {}
@@ -49,26 +45,24 @@ def _samples(db: Database, context: ProjectContext, own: int) -> list[Example]:
 
 
 def pool_size(context: ProjectContext) -> PoolSize:
-    with context.workspace.reading() as db:
-        version = projects.pool_version(db, context.scope)
+    version = context.read(projects.pool_version)
     return _size_at(context, version)
 
 
 @lru_cache(maxsize=256)
 def _size_at(context: ProjectContext, version: PoolVersion) -> PoolSize:
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         own = listing.totals(db, context.scope, "pool").documents
         return PoolSize(own, len(_samples(db, context, own)))
 
 
 def use_samples(context: ProjectContext, choice: bool) -> None:
-    context.require("manager")
-    with context.workspace.writing() as db:
+    with context.writing("manager") as db:
         projects.set_use_samples(db, context.scope, choice)
 
 
 def current_pool(context: ProjectContext) -> PoolSnapshot:
-    with _building, context.workspace.reading() as db:
+    with _building, context.reading() as db:
         version = projects.pool_version(db, context.scope)
         latest = _latest.get(context)
         if latest and latest.version == version:

@@ -3,26 +3,26 @@
 from dataclasses import replace
 from pathlib import Path
 
-from atc_core.actions import jobs
-from atc_core.actions.context import ALONE, ProjectContext
-from atc_core.actions.samples import sample_documents
+from atc_core.actions import ProjectContext, jobs
+from atc_core.actions.context import ALONE
 from atc_core.actions.team.settling import settle_every_project
-from atc_core.documents.scheme import LabelScheme, load_scheme
-from atc_core.support.errors import AtcError, UnknownProject
-from atc_core.support.wording import one_line
-from atc_core.workspace import projects
+from atc_core.documents import LabelScheme
+from atc_core.documents.scheme import load_scheme
+from atc_core.pipeline.samples import sample_documents
+from atc_core.support import AtcError, one_line
+from atc_core.support.errors import UnknownProject
+from atc_core.workspace import Database, projects
 from atc_core.workspace.accounts import Person
 from atc_core.workspace.database import get_fact, open_workspace, set_fact
 from atc_core.workspace.documents import add_documents
 from atc_core.workspace.projects import Project
-from atc_core.workspace.rows import Database
 
 # A migration sets this fact when the stored counts of disputes need a replay.
 _UNCOUNTED = "disputes uncounted"
 
 
 def open_project(folder: Path, project_id: int | None = None, person: Person = ALONE) -> ProjectContext:
-    """With no id, in the project last chosen. A new workspace starts with one of practice essays."""
+    """Opens that project, or the one last chosen. A new workspace gets one with practice essays."""
     workspace = open_workspace(folder)
     with workspace.reading() as db:
         known = projects.list_projects(db)
@@ -40,21 +40,19 @@ def open_project(folder: Path, project_id: int | None = None, person: Person = A
 
 
 def all_projects(context: ProjectContext) -> list[Project]:
-    context.require("annotator")
-    with context.workspace.reading() as db:
+    with context.reading("annotator") as db:
         return projects.list_projects(db)
 
 
 def choose_project(context: ProjectContext, project_id: int) -> None:
-    """A new tab opens in it."""
+    """Makes it the project that this person's new tabs open in."""
     context.require("annotator", in_project=False)
-    with context.workspace.writing() as db:
+    with context.writing() as db:
         set_fact(db, f"project of {context.person.id}", project_id)
 
 
 def create_project(context: ProjectContext, name: str, scheme: LabelScheme) -> ProjectContext:
-    context.require("manager")
-    with context.workspace.writing() as db:
+    with context.writing("manager") as db:
         project = _start(db, _free_name(db, name), scheme)
     choose_project(context, project.id)
     return replace(context, project=project)
@@ -63,14 +61,13 @@ def create_project(context: ProjectContext, name: str, scheme: LabelScheme) -> P
 def rename_project(context: ProjectContext, name: str) -> None:
     context.require("manager")
     if one_line(name) != context.project.name:
-        with context.workspace.writing() as db:
+        with context.writing() as db:
             projects.rename_project(db, context.project.id, _free_name(db, name))
 
 
 def delete_project(context: ProjectContext) -> None:
-    """With its documents and everybody's decisions on them."""
-    context.require("manager")
-    with context.workspace.writing() as db:
+    """Deletes the project with its documents and everybody's decisions, and ends its jobs."""
+    with context.writing("manager") as db:
         projects.delete_project(db, context.project.id)
     jobs.end([context.subject("project", context.project.id)], "the project was deleted")
 

@@ -4,15 +4,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from time import monotonic
 
-from atc_core.actions import jobs, model_catalog
+from atc_core.actions import Job, ProjectContext, jobs, model_catalog
 from atc_core.actions.blindness import admit_texts
-from atc_core.actions.context import ProjectContext
-from atc_core.actions.jobs import Job
 from atc_core.actions.model_catalog import ModelEntry
 from atc_core.actions.pooling import current_pool
 from atc_core.formats.writing import file_name_for
 from atc_core.models.finetuned.manifest import TrainingOptions
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 from atc_core.training import with_defaults
 from atc_core.workspace.database import MODELS_FOLDER
 from atc_core.workspace.leases import lease
@@ -33,18 +31,18 @@ class Training:
 
     @property
     def seconds_left(self) -> float | None:
-        """The first step is not timed, since it includes loading the model."""
+        """An estimate that ignores the first step, which includes loading the model."""
         timed = len(self.losses) - 1
         return (monotonic() - self.first_step_at) / timed * (self.steps - timed - 1) if timed > 0 else None
 
 
 def find_training(context: ProjectContext) -> Job | None:
-    """One at a time in a workspace: a training takes the whole machine."""
+    """The workspace's training job. There is one at a time, since it takes the whole machine."""
     return jobs.find(("train", context.workspace))
 
 
 def start_training(context: ProjectContext, name: str, options: TrainingOptions) -> Job:
-    """The model is added to the workspace's models when it is whole."""
+    """Starts a training, which adds its model to the workspace's models at the end."""
     context.require("manager")
     if not name.strip():
         raise AtcError("Give the model a name.")
@@ -63,9 +61,8 @@ def start_training(context: ProjectContext, name: str, options: TrainingOptions)
         model_catalog.put(context, ModelEntry("model", str(training.folder)))
         return training
 
-    return jobs.start(
-        ("train", context.workspace), run, True, [context.subject("project", context.project.id)]
-    )
+    project = context.subject("project", context.project.id)
+    return jobs.start(("train", context.workspace), run, again=True, about=[project])
 
 
 def training_set(context: ProjectContext, options: TrainingOptions) -> bytes:

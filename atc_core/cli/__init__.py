@@ -6,7 +6,7 @@ from io import TextIOWrapper
 import typer
 
 from atc_core.cli import commands, evaluation, teams, training
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 from atc_core.support.memory import collect_seldom
 
 app = typer.Typer(

@@ -41,12 +41,13 @@ def predict(
 ) -> None:
     """Label documents. The model's labels replace any that they have, and a plain text gets spans too."""
     from atc_core.cli.console import Console
-    from atc_core.cli.running import find_missing_spans, make_predictor, run_model
+    from atc_core.cli.running import fetch_model, read_pool, read_settings, run_model
+    from atc_core.pipeline import Predictor
 
     console = Console(scheme)
-    write = console.writer(format_name, out, overwrite)
-    predictor = make_predictor(console, pool, model_options)
-    documents = find_missing_spans(console.read(inputs), predictor)
-    predictions = run_model(console, documents, predictor, price)
+    write, settings = console.writer(format_name, out, overwrite), read_settings(model_options)
+    predictor = Predictor(read_pool(console, pool), console.scheme, settings)
+    fetch_model(console, settings)
+    predictions = run_model(console, console.read(inputs), predictor, price)
     write([prediction.labelled for prediction in predictions if not prediction.failure])
     console.finish()

@@ -6,14 +6,13 @@ from pathlib import Path
 
 import typer
 
-from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents import AnnotatedText
 from atc_core.documents.scheme import load_scheme
 from atc_core.formats import READERS
 from atc_core.formats.reading import read_paths
 from atc_core.formats.split import describe_split, divide
 from atc_core.formats.writing import format_named, losses, write_to
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import counted, listed, one_line
+from atc_core.support import AtcError, counted, listed, one_line
 
 
 class Console:
@@ -37,7 +36,7 @@ class Console:
         return test, training
 
     def read_pool(self, inputs: Sequence[Path]) -> list[AnnotatedText]:
-        """Of a corpus with a split, only the training documents."""
+        """The documents to learn from: of a corpus with a split, only the training ones."""
         others, pool = self.read_split(inputs)
         return pool or others
 
@@ -63,7 +62,7 @@ class Console:
     def writer(
         self, format_name: str, out: Path, overwrite: bool
     ) -> Callable[[Sequence[AnnotatedText]], None]:
-        """Checks the format now, before any slow work."""
+        """A function that writes documents. The format is checked now, before any slow work."""
         format_ = format_named(format_name)
 
         def write(documents: Sequence[AnnotatedText]) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from atc_core.cli import options
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 
 @options.with_model_options
@@ -46,7 +46,7 @@ def evaluate(
     from atc_core.pipeline.predicting import pool_of
 
     console = Console(scheme)
-    settings = scoring.read_grid(read_settings(model_options), grid or [], presets)
+    settings = scoring.read_grid(console.scheme, read_settings(model_options), grid or [], presets)
     if table and table.exists() and not overwrite:
         raise AtcError(f"This would replace {table}. Choose another --table, or add --overwrite.")
     documents, training = console.read_split(inputs)

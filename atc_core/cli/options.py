@@ -50,7 +50,7 @@ _MODEL_OPTIONS = {
 
 
 def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer reads a command's signature, so the options take the place of its `**` parameter there."""
+    """Puts the model options in place of a command's `**` parameter, in the signature that Typer reads."""
     *own, _ = signature(command).parameters.values()
     added = [
         Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)

@@ -33,7 +33,7 @@ def track(items: Iterable[Item], total: int, description: str) -> Iterator[Item]
 
 @contextmanager
 def training_progress() -> Iterator[Callable[[int, int, float], None]]:
-    """A training is long, so a log gets a line for each tenth."""
+    """Gives a function that reports each step. A log gets one line for each tenth of the steps."""
     losses: deque[float] = deque(maxlen=_LOSSES_AVERAGED)
 
     def show(step: int, steps: int, loss: float) -> None:

@@ -6,18 +6,16 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from atc_core.actions.evaluating import remote_usage
 from atc_core.cli.console import Console
 from atc_core.cli.progress import progress_bar
 from atc_core.cli.running import fetch_model
-from atc_core.documents.ballots import Price, Usage
-from atc_core.documents.settings import RunSettings
+from atc_core.documents import LabelScheme, RunSettings, Usage
+from atc_core.documents.ballots import Price
 from atc_core.evaluation import grids, tables
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.records import Evaluation
 from atc_core.formats.writing import write_files
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import counted
+from atc_core.support import AtcError, counted
 
 
 def read_run(path: Path) -> Evaluation:
@@ -29,7 +27,7 @@ def read_run(path: Path) -> Evaluation:
 
 @dataclass(frozen=True)
 class RunFolder:
-    """With no folder, nothing is kept."""
+    """Stores evaluations as files in a folder. With no folder, it stores nothing."""
 
     folder: Path | None
 
@@ -43,7 +41,9 @@ class RunFolder:
             write_files({self.folder / f"{evaluation.recipe.key}.json": content}, overwrite=True)
 
 
-def read_grid(base: RunSettings, axes: Sequence[str], paper: str | None) -> list[RunSettings]:
+def read_grid(
+    scheme: LabelScheme, base: RunSettings, axes: Sequence[str], paper: str | None
+) -> list[RunSettings]:
     values = {}
     for axis in axes:
         name, _, listed = axis.partition("=")
@@ -53,7 +53,7 @@ def read_grid(base: RunSettings, axes: Sequence[str], paper: str | None) -> list
             )
         values[name.strip().replace("-", "_")] = [value.strip() for value in listed.split(",")]
     rows = grids.paper_rows(base, paper) if paper else [base]
-    return grids.distinct([settings for row in rows for settings in grids.varied(row, values)])
+    return grids.distinct(scheme, [settings for row in rows for settings in grids.varied(row, values)])
 
 
 def run(
@@ -68,7 +68,7 @@ def run(
         console.notice(
             f"Left out {counted(left_out, 'document')} whose labels are not all imported or blind."
         )
-    if (expected := remote_usage(experiment, grid)).requests:
+    if (expected := experiment.remote_usage(grid)).requests:
         console.notice(f"Expect about {expected.describe(price)}, less any replies in the cache.")
     for settings in grid:
         fetch_model(console, settings)

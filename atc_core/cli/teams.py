@@ -11,12 +11,12 @@ import typer
 from typer import Argument, Option
 
 from atc_core.cli import options
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError, counted
 from atc_core.support.paths import home
-from atc_core.support.wording import counted, numbered
+from atc_core.support.wording import numbered
 
 if TYPE_CHECKING:
-    from atc_core.workspace.database import Workspace
+    from atc_core.workspace import Workspace
 
 account = typer.Typer(
     help="Manage the accounts. Once there is one, everybody signs in.",

@@ -31,8 +31,8 @@ def train(
     from atc_core.cli.progress import training_progress
     from atc_core.cli.running import read_pool
     from atc_core.models.finetuned.manifest import TrainingOptions
+    from atc_core.support import counted
     from atc_core.support.validation import validated
-    from atc_core.support.wording import counted
     from atc_core.training import run, with_defaults
 
     given = {"method": method, "base": base, "epochs": epochs, "learning_rate": learning_rate}
@@ -61,7 +61,7 @@ def training_set(
     from atc_core.cli.running import read_pool
     from atc_core.formats.writing import write_files
     from atc_core.models.finetuned.manifest import TrainingOptions
-    from atc_core.support.wording import counted
+    from atc_core.support import counted
     from atc_core.training.chats import chat_jsonl
 
     console = Console(scheme)

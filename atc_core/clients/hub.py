@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from atc_core.support.errors import AtcError, Cancelled
+from atc_core.support import AtcError, Cancelled
 
 INSTALL_LLAMA_CPP = 'pip install "llama-cpp-python>=0.3.38"'
 NO_LLAMA_CPP = (
@@ -42,7 +42,7 @@ def llama_cpp_installed() -> bool:
 
 
 def downloaded_to(model: str) -> Path | None:
-    """Uses no network."""
+    """Where the model's files are on this computer, found without the network."""
     try:
         return _on_disk(_locate(model))
     except AtcError:
@@ -59,7 +59,7 @@ def download_size(model: str) -> int:
 
 
 def download(model: str, on_progress: Callable[[int, int], None], cancel: threading.Event) -> None:
-    """Reports the bytes done and in all. After `Cancelled`, the files that were complete are kept."""
+    """Fetches the missing files, reporting bytes done and in all. A cancel keeps the complete ones."""
     place = _locate(model)
     if isinstance(place, Path) or not (missing := _missing(place)):
         return
@@ -150,7 +150,7 @@ def _cached(place: _OnHub, name: str) -> Path | None:
 
 
 def _parts(file: str) -> list[str]:
-    """Large GGUF models come in numbered parts, and open by the first."""
+    """The file names of a GGUF model, which may come in numbered parts."""
     if not (part := _GGUF_PART.fullmatch(file)):
         return [file]
     return [f"{part[1]}-{index + 1:05}-of-{part[2]}{part[3]}" for index in range(int(part[2]) or 1)]
@@ -168,7 +168,7 @@ def _is_complete(folder: Path) -> bool:
 
 
 def _has_weights(folder: Path) -> bool:
-    """Enough for an embedder, whose loader fetches any other file that it lacks."""
+    """Whether the weights are there. An embedder's loader fetches any other file itself."""
     return any(
         _WEIGHTS.fullmatch(path.name) or _OLD_WEIGHTS.fullmatch(path.name) for path in folder.rglob("*")
     )

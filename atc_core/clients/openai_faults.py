@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 LONGEST_WAIT = 30.0
 
@@ -21,7 +21,7 @@ _SCHEMA = re.compile(r"response.format|schema|grammar|structured output", re.I)
 
 
 class Fault(AtcError):
-    """A lasting fault would meet every other prompt too."""
+    """A failed request. It is `lasting` if every other prompt would fail in the same way."""
 
     def __init__(self, message: str, lasting: bool = True) -> None:
         super().__init__(message)
@@ -29,7 +29,7 @@ class Fault(AtcError):
 
 
 class Passing(Fault):
-    """Worth another try, after `wait` seconds if the server named them."""
+    """A fault that is worth another try, after `wait` seconds if the server named them."""
 
     def __init__(self, message: str, lasting: bool = False, wait: float | None = None) -> None:
         super().__init__(message, lasting)
@@ -37,11 +37,11 @@ class Passing(Fault):
 
 
 class Rejected(Fault):
-    """The server dislikes something in the request, which may be its JSON schema."""
+    """The server refused something in the request, which may be its JSON schema."""
 
 
 class TooLong(Fault):
-    """The tokens that the model holds and that the prompt needs; 0 where the server did not say."""
+    """The prompt overflows the context. A token count is 0 where the server did not give it."""
 
     def __init__(self, context: int, needed: int) -> None:
         super().__init__("The text is too long for this model. Choose one with a longer context.", False)
@@ -50,7 +50,7 @@ class TooLong(Fault):
 
 
 def diagnose(status: int, body: str, quote: str, retry_after: str, host: str) -> Fault:
-    """Servers disagree on status codes, so the words of `body` count too. Only `quote` is shown."""
+    """The Fault for an error response, by its status and the words of `body`. Only `quote` is shown."""
     said = f" It said: “{quote}”" if quote else ""
     if status == 401 or _BAD_KEY.search(body):
         # Not quoted, since servers repeat parts of the key here.
@@ -89,7 +89,7 @@ def _number(pattern: re.Pattern[str], body: str) -> int:
 
 
 def _seconds(retry_after: str) -> float | None:
-    """The header holds either seconds or a date."""
+    """The wait that a Retry-After header gives, as seconds or as a date."""
     with suppress(ValueError):
         return max(0.0, float(retry_after))
     with suppress(ValueError, OverflowError):

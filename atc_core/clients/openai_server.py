@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ValidationError
 
 from atc_core.clients.openai_faults import Fault, Passing, diagnose
-from atc_core.support.errors import AtcError, Cancelled
+from atc_core.support import AtcError, Cancelled
 
 if TYPE_CHECKING:
     import openai
@@ -46,7 +46,7 @@ def address_of(server: str) -> str:
 
 
 class Server:
-    """Threads may share one. The SDK is imported with the first request."""
+    """A connection that threads may share. The SDK is imported with the first request."""
 
     def __init__(self, server: str, api_key: str) -> None:
         self.address = address_of(server)
@@ -133,7 +133,7 @@ class Server:
 
 
 def retrying(request: Callable[[], T], cancel: threading.Event | None = None) -> T:
-    """The only retries there are: the SDK's own cannot be cancelled, and repeat a spent quota."""
+    """Retries passing faults. The SDK's own retries cannot be cancelled, and repeat a spent quota."""
     cancel = cancel or threading.Event()
     for attempt in range(MAX_REQUESTS - 1):
         try:

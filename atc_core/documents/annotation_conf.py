@@ -25,7 +25,7 @@ def parse_annotation_conf(source: str) -> dict[str, Any]:
         return found[1].split("|") if found else []
 
     def allowed(name: str, section: str, role: str) -> list[str]:
-        """A type may be declared on several lines."""
+        """The labels allowed for a type, gathered from all the lines that declare it."""
         types = {
             t for other, arguments in sections[section] if other == name for t in values(arguments, role)
         }

@@ -8,8 +8,6 @@ from atc_core.documents.document import Document, Example, Span
 
 Source = Literal["imported", "suggested", "accepted", "corrected"]
 
-SURE_ENOUGH = 0.7
-
 
 @dataclass(frozen=True, slots=True)
 class Component:
@@ -22,16 +20,8 @@ class Component:
     blind: bool = False
 
     @property
-    def doubtful(self) -> bool:
-        """The votes are split, the model is unsure, or it would choose another label."""
-        found = self.suggestion
-        return bool(
-            found and (len(found.votes) > 1 or found.confidence < SURE_ENOUGH or found.label != self.label)
-        )
-
-    @property
     def independent(self) -> bool:
-        """A suggestion on screen pulls the annotator towards it, so such labels cannot score a model."""
+        """Whether the label was imported or chosen blind. Only such labels can score a model."""
         return self.label is not None and (self.source == "imported" or self.blind)
 
 
@@ -84,7 +74,7 @@ Link = Attribute | Relation | Note | ForeignLine
 
 @dataclass(frozen=True)
 class AnnotatedText:
-    """`standoff` is the .ann file that it came from, if any: an export changes only what was edited."""
+    """A text with its components and links. `standoff` is the .ann file that it came from, if any."""
 
     name: str
     text: str
@@ -106,13 +96,13 @@ class AnnotatedText:
         return Document(self.text, tuple(component.span for component in self.components))
 
     def without_suggestions(self) -> "AnnotatedText":
-        """With people's labels only. A component that a model labelled has no label."""
+        """A copy with people's labels only. A component that a model labelled has no label."""
         base = self.before_suggestions or self
         components = tuple(replace(c, label=None) if c.source == "suggested" else c for c in base.components)
         return replace(self, components=components, links=base.links, before_suggestions=None)
 
     def as_example(self) -> Example | None:
-        """None unless it has components, and a label on each that is more than a suggestion."""
+        """The text as an example to learn from. None unless people have labelled all its components."""
         labels = tuple(c.label for c in self.components if c.label and c.source != "suggested")
         complete = labels and len(labels) == len(self.components)
         return Example(self.name, self.document, labels) if complete else None

@@ -10,7 +10,7 @@ from atc_core.documents.scheme import LabelScheme
 
 @dataclass(frozen=True)
 class Node:
-    """`parent` is an index in the list of nodes. Restatements of one position share a node."""
+    """A node, with the index of its parent. Restatements of one position share a node."""
 
     ids: tuple[str, ...]
     parent: int | None = None
@@ -20,7 +20,7 @@ class Node:
 
 
 def argument_tree(components: Sequence[Component], links: Sequence[Link], scheme: LabelScheme) -> list[Node]:
-    """Parents come before their children, and siblings in text order."""
+    """The nodes, with parents before their children, and siblings in text order."""
     order = {component.id: index for index, component in enumerate(components)}
     group_of: dict[str, tuple[str, ...]] = {component.id: (component.id,) for component in components}
     positions: dict[str, tuple[str, ...]] = {}

@@ -1,9 +1,13 @@
 """What models answer, and what their answers add up to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import astuple, dataclass
 
-from atc_core.support.wording import counted
+from atc_core.documents.document import Span
+from atc_core.documents.questions import Question
+from atc_core.support import counted
+
+SURE_ENOUGH = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,12 +36,16 @@ class Exchange:
 
 @dataclass(frozen=True, slots=True)
 class Ballot:
-    """One round, counted from 1. `demonstrations` are ranks among the neighbours, also from 1."""
+    """One round's votes. `round` and the ranks in `demonstrations` count from 1."""
 
     round: int
     votes: tuple[Vote, ...]
     demonstrations: tuple[int, ...] = ()
     exchanges: tuple[Exchange, ...] = ()
+
+    @property
+    def is_whole(self) -> bool:
+        return all(vote.label for vote in self.votes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +55,17 @@ class Suggestion:
     confidence: float
     tie: bool = False
 
+    def casts_doubt_on(self, shown: str | None) -> bool:
+        """Whether the votes are split, the model is unsure, or it would give another answer."""
+        return len(self.votes) > 1 or self.confidence < SURE_ENOUGH or self.label != shown
+
+
+Suggestions = Mapping[Question[Span], Suggestion]
+
 
 @dataclass(frozen=True, slots=True)
 class Price:
-    """For a million tokens, in any one currency."""
+    """The price of a million tokens, in any one currency."""
 
     prompt: float = 0
     reply: float = 0
@@ -64,7 +79,7 @@ class Usage:
 
     @classmethod
     def of(cls, ballots: Iterable[Ballot]) -> "Usage":
-        """Replies from the cache cost nothing."""
+        """The usage of these ballots. Replies from the cache are not counted."""
         sent = [exchange for ballot in ballots for exchange in ballot.exchanges if not exchange.cached]
         return cls(len(sent), sum(e.prompt_tokens for e in sent), sum(e.reply_tokens for e in sent))
 

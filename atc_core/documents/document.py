@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
+from atc_core.documents.questions import Question
+
 Range = tuple[int, int]
 
 
@@ -38,7 +40,7 @@ class Span:
 
     @property
     def extent(self) -> Range:
-        """Sorting by this gives text order."""
+        """The start and the end. Sorting by it gives text order."""
         return self.start, self.end
 
     def text_in(self, text: str) -> str:
@@ -47,15 +49,20 @@ class Span:
 
 @dataclass(frozen=True)
 class Document:
-    """Spans are in text order. Labels, relations and ids are absent, since they give the answers away."""
+    """A text and its spans, in text order. It has no label, link or id, as they give answers away."""
 
     text: str
     spans: tuple[Span, ...] = ()
 
     @cached_property
     def fingerprint(self) -> str:
-        """Equal for copies of a text, whatever an editor did to its spacing, case or punctuation."""
+        """A hash that is equal for copies of a text, whatever their spacing, case or punctuation."""
         return digest(_letters(self.text))
+
+    @cached_property
+    def questions(self) -> tuple[Question[Span], ...]:
+        """What a model is asked about it, in the order of a ballot's votes."""
+        return tuple(map(Question, self.spans))
 
     def letter_range(self, span: Span) -> Range:
         """The span's extent counted in letters, which is the same in every copy of the text."""
@@ -83,5 +90,5 @@ class Example:
 
     @cached_property
     def key(self) -> str:
-        """Changes with anything that a model could learn from."""
+        """A hash of everything that a model could learn from it."""
         return digest(self.document.text, [span.fragments for span in self.document.spans], self.labels)

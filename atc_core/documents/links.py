@@ -29,7 +29,7 @@ def breaking_rules(
 
 
 def with_dependents(chosen: Collection[Link], links: Sequence[Link]) -> set[Link]:
-    """An event may refer to another event, and a note to either."""
+    """The chosen links, and all that refer to them, directly or not."""
     found, latest = set(chosen), set(chosen)
     while latest:
         ids = {link.id for link in latest}
@@ -39,7 +39,7 @@ def with_dependents(chosen: Collection[Link], links: Sequence[Link]) -> set[Link
 
 
 def describe_link(link: Link, names: Mapping[str, str]) -> str:
-    """`names` says how the annotator knows each component."""
+    """The link in words. `names` says what to call each component."""
     ends = [names.get(reference, f"a removed component ({reference})") for reference in link.references]
     match link:
         case Attribute():

@@ -6,8 +6,7 @@ from functools import cache
 from typing import Any
 
 from atc_core.documents.settings import RunSettings
-from atc_core.support.errors import AtcError
-from atc_core.support.paths import ASSETS
+from atc_core.support import ASSETS
 
 _BOTH_PAPERS = {"prompt": "paper", "info": True, "essay": True, "fts": False, "one_by_one": False}
 
@@ -27,9 +26,3 @@ def presets() -> dict[str, Preset]:
         name: Preset(**row)
         for name, row in tomllib.loads((ASSETS / "presets.toml").read_text("utf-8")).items()
     }
-
-
-def preset_named(name: str) -> Preset:
-    if name not in presets():
-        raise AtcError(f"There is no preset “{name}”. Use {', '.join(presets())}.")
-    return presets()[name]

@@ -1,16 +1,26 @@
-"""The things to settle about a component besides its label: each attribute, and each relation."""
+"""The things to settle about a document."""
 
-from dataclasses import dataclass
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+# Models name a component by its Span, and drafts by its key.
+Subject = TypeVar("Subject")
 
 
-@dataclass(frozen=True, order=True)
-class Question:
-    """The value of one attribute, or the type of the relation to `target`. Components are named by key."""
+class Question(NamedTuple, Generic[Subject]):
+    """Whether a span is a component, its label, one of its attributes, or its relation to `target`.
 
-    component: str
+    Votes, suggestions, origins, disputes and rulings are all keyed by it.
+    """
+
+    component: Subject
+    kind: Literal["span", "label", "attribute", "relation"] = "label"
     attribute: str = ""
-    target: str = ""
+    target: Subject | None = None
 
     @property
-    def keys(self) -> tuple[str, ...]:
-        return (self.component, self.target) if self.target else (self.component,)
+    def ends(self) -> tuple[Subject, ...]:
+        return (self.component,) if self.target is None else (self.component, self.target)
+
+    def about(self, *ends: Subject) -> "Question[Subject]":
+        """The same question about other components."""
+        return self._replace(component=ends[0], target=None if self.target is None else ends[1])

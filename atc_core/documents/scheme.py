@@ -10,10 +10,8 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from atc_core.documents.annotation_conf import parse_annotation_conf
-from atc_core.support.errors import AtcError
-from atc_core.support.paths import ASSETS
+from atc_core.support import ASSETS, AtcError, one_line
 from atc_core.support.validation import validated
-from atc_core.support.wording import one_line
 
 _PALETTE = ("#a3347f", "#0b62a8", "#0a7350", "#a85400", "#5b45b8", "#b3261e", "#00707d", "#6b6400", "#555f6e")
 
@@ -22,7 +20,7 @@ Name = Annotated[str, Field(pattern=r"^\S+$")]
 
 
 def spelling_key(label: str) -> str:
-    """Equal for `MajorClaim`, `major_claim` and `Major Claim`."""
+    """A key that is equal for `MajorClaim`, `major_claim` and `Major Claim`."""
     return re.sub(r"[\s_-]+", "", label).casefold()
 
 
@@ -104,7 +102,7 @@ class LabelScheme(_Frozen):
         return next((rule for rule in self.relations if rule.name == name), None)
 
     def key(self, name: str) -> str:
-        """Where the scheme gives no keys, the first ten labels get the digits."""
+        """The label's shortcut. If the scheme gives none, the first ten labels get the digits."""
         if any(label.key for label in self.labels):
             return self.label(name).key
         return "1234567890"[self.names.index(name) :][:1]
@@ -133,7 +131,7 @@ def _validated(fields: dict[str, Any], what: str) -> LabelScheme:
 
 
 def parse_scheme(source: bytes, file_name: str) -> LabelScheme:
-    """A TOML file, or brat's annotation.conf."""
+    """Reads a scheme from a TOML file, or from brat's annotation.conf."""
     is_brat = file_name.lower().endswith(".conf")
     try:
         fields = (parse_annotation_conf if is_brat else tomllib.loads)(source.decode("utf-8-sig"))
@@ -145,7 +143,7 @@ def parse_scheme(source: bytes, file_name: str) -> LabelScheme:
 
 
 def scheme_of_labels(labels: Iterable[str]) -> LabelScheme:
-    """brat's types have no spaces, so `Counter claim` is stored as `Counter_claim`."""
+    """A scheme with just these labels. brat allows no spaces, so they become underscores."""
     distinct: dict[str, str] = {}
     for label in filter(None, map(one_line, labels)):
         distinct.setdefault(spelling_key(label), label)

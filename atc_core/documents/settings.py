@@ -13,7 +13,7 @@ Keys = Mapping[str, str]
 
 
 class RunSettings(BaseModel):
-    """The defaults are the first paper's best setting: info + essay + 5NN + 5Ens."""
+    """A model and its settings. The defaults are the first paper's best: info + essay + 5NN + 5Ens."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 

@@ -1,1 +1,1 @@
-"""Scores."""
+"""Scores, their intervals, the audit and agreement."""

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from itertools import combinations
 from math import isfinite
 from statistics import fmean
+from typing import Any
 
-from atc_core.documents.annotations import AnnotatedText, Component
-from atc_core.documents.document import Span
-from atc_core.documents.scheme import LabelScheme
-from atc_core.support.errors import AtcError
+from atc_core.documents import AnnotatedText, Component, LabelScheme, Span
+from atc_core.support import AtcError
 
 # One span's labels, by annotator.
 Ratings = dict[str, str]
@@ -19,7 +18,7 @@ Ratings = dict[str, str]
 
 @dataclass(frozen=True)
 class Coefficients:
-    """None where a coefficient is undefined, as when everybody always chose the same label."""
+    """Measures of agreement. One is None if undefined, as when everybody always chose one label."""
 
     cohen_kappa: float | None
     fleiss_kappa: float | None
@@ -39,7 +38,7 @@ class TypeAgreement(Coefficients):
 
 @dataclass(frozen=True)
 class Agreement:
-    """A component is blind if everybody chose its label blind, and assisted otherwise."""
+    """All the figures. A component counts as blind if everybody chose its label blind."""
 
     documents: int
     overall: TypeAgreement | None
@@ -53,7 +52,7 @@ class Agreement:
 
 
 def agreement(versions: Mapping[str, Sequence[AnnotatedText]], scheme: LabelScheme) -> Agreement:
-    """Documents are matched by name. A model's unconfirmed suggestion is nobody's rating."""
+    """Compares annotators' documents, matched by name. Unconfirmed suggestions are ignored."""
     by_document: dict[str, dict[str, AnnotatedText]] = defaultdict(dict)
     left_out = {}
     for annotator, documents in versions.items():
@@ -105,7 +104,7 @@ def agreement(versions: Mapping[str, Sequence[AnnotatedText]], scheme: LabelSche
 
 
 def _trimmed(span: Span, text: str) -> Span:
-    """White space at an edge makes no other span."""
+    """The span without white space at its edges."""
     fragments = []
     for start, end in span.fragments:
         words = text[start:end]
@@ -135,11 +134,9 @@ def type_agreement(items: Sequence[Ratings], labels: Sequence[str]) -> TypeAgree
 
 
 def _coefficients(items: Sequence[Ratings], labels: Sequence[str]) -> Coefficients:
-    """With more than two annotators, Cohen's kappa is the mean over the pairs."""
-    import krippendorff
+    """The three coefficients. With more than two annotators, Cohen's is the mean over pairs."""
     import numpy as np
     from sklearn.metrics import cohen_kappa_score
-    from statsmodels.stats.inter_rater import fleiss_kappa
 
     counts = np.array([[list(item.values()).count(label) for label in labels] for item in items])
     if np.count_nonzero(counts.sum(axis=0)) < 2:
@@ -153,13 +150,24 @@ def _coefficients(items: Sequence[Ratings], labels: Sequence[str]) -> Coefficien
         kappas = [
             kappa for both in by_pair.values() if isfinite(kappa := cohen_kappa_score(*np.transpose(both)))
         ]
-        fleiss = float(fleiss_kappa(counts[counts.sum(axis=1) == raters]))
-        alpha = float(krippendorff.alpha(value_counts=counts, level_of_measurement="nominal"))
-    return Coefficients(fmean(kappas) if kappas else None, fleiss if isfinite(fleiss) else None, alpha)
+    kappa = fmean(kappas) if kappas else None
+    usual = counts[counts.sum(axis=1) == raters]
+    return Coefficients(kappa, _beyond_chance(usual, 0), _beyond_chance(counts, 1))
+
+
+def _beyond_chance(counts: Any, drawn: int) -> float | None:
+    """One minus the observed over the expected disagreement. `counts` has one row for each item.
+
+    Fleiss' kappa expects ratings drawn with replacement (`drawn` is 0), and Krippendorff's alpha without (1).
+    """
+    raters, total = counts.sum(axis=1), counts.sum()
+    observed = ((raters**2 - (counts**2).sum(axis=1)) / (raters - 1)).sum()
+    expected = (total**2 - (counts.sum(axis=0) ** 2).sum()) / (total - drawn)
+    return float(1 - observed / expected) if expected else None
 
 
 def coefficient_rows(found: TypeAgreement) -> list[tuple[str, ...]]:
-    """As they are shown: the header, all labels together, then each."""
+    """A table: the header, then all labels together, then each label."""
     named = [("All labels", found), *found.labels.items()]
     rows = [(name, *map(shown, (c.cohen_kappa, c.fleiss_kappa, c.krippendorff_alpha))) for name, c in named]
     return [("", "Cohen’s κ", "Fleiss’ κ", "Krippendorff’s α"), *rows]

@@ -7,7 +7,7 @@ from statistics import fmean
 
 import numpy as np
 
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import LabelScheme
 from atc_core.evaluation.records import Outcome
 from atc_core.evaluation.scores import folded
 
@@ -21,7 +21,7 @@ class Bin:
 
 @dataclass(frozen=True)
 class Confidence:
-    """A tenth of the range of confidence a bin; `errors_found[x]` is for checking the least sure x%."""
+    """Accuracy in ten bins of confidence. `errors_found[x]` is the share in the least sure x%."""
 
     bins: list[Bin]
     calibration_error: float

@@ -1,37 +1,26 @@
-"""Running a model over labelled documents, in a way that cannot flatter it."""
+"""Running a model over labelled documents that it has not learned from."""
 
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
-from pathlib import Path
 from time import perf_counter
 
 from atc_core import __version__
-from atc_core.documents.annotations import AnnotatedText
-from atc_core.documents.ballots import Usage
-from atc_core.documents.document import Document, Example, Range
-from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.settings import Keys, RunSettings
+from atc_core.documents import AnnotatedText, Document, Example, Keys, LabelScheme, Range, RunSettings, Usage
 from atc_core.evaluation.records import Evaluation, Outcome, Recipe, ScoredDocument
-from atc_core.models import kind_of
-from atc_core.models.finetuned.manifest import read_manifest
-from atc_core.models.spans.finder import find_spans
-from atc_core.pipeline.predictor import Predictor, Result
-from atc_core.prompting.prompts import template_folder
-from atc_core.selection.pool import Pool, fold_of
-from atc_core.support.errors import AtcError, Cancelled
-from atc_core.support.wording import counted
-
-# So many documents with no vote at the start mean that the model is not working at all.
-_PATIENCE = 3
+from atc_core.pipeline import Predictor, Result
+from atc_core.pipeline.predictor import PATIENCE
+from atc_core.selection import Pool
+from atc_core.selection.pool import fold_of
+from atc_core.support import AtcError, Cancelled, counted
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """With `cross_validated`, each fifth of the documents is predicted from the others and from the pool."""
+    """Documents to score. With `cross_validated`, each fifth is predicted from the rest and the pool."""
 
     documents: Sequence[AnnotatedText]
     pool: Pool
@@ -53,25 +42,25 @@ class Experiment:
 
     def predictor(self, settings: RunSettings, document: Document | None = None) -> Predictor:
         pool = self._all_examples
-        return Predictor(
-            pool.training_set_for(document) if document and self.cross_validated else pool,
-            self.scheme,
-            settings,
-            self.keys,
-            self.owner,
-        )
+        pool = pool.training_set_for(document) if document and self.cross_validated else pool
+        return Predictor(pool, self.scheme, settings, self.keys, self.owner)
+
+    def remote_usage(self, grid: Sequence[RunSettings]) -> Usage:
+        """An estimate of what these runs would send to servers."""
+        predictors, documents = map(self.predictor, grid), [example.document for example in self.gold]
+        return sum((each.estimate(documents) for each in predictors if each.model.is_remote()), Usage())
 
     def recipe(self, settings: RunSettings) -> Recipe:
-        """Refuses what could not be scored fairly."""
+        """What identifies a run with these settings. Raises AtcError if it could not be scored fairly."""
         if not self.gold:
             raise AtcError(
                 "There is nothing to score: no document has labels that are all imported or chosen blind. "
                 "Add labelled documents, or annotate some with Blind ticked."
             )
         predictor = self.predictor(settings)
-        if predictor.kind.by_hand:
+        if not predictor.model.runs_unattended():
             raise AtcError("A model that needs its replies pasted cannot be evaluated. Choose another.")
-        if seen := [example.name for example in self.gold if predictor.has_seen(example.document)]:
+        if seen := [example.name for example in self.gold if predictor.model.has_seen(example.document)]:
             raise AtcError(
                 f"The model was trained on {counted(len(seen), 'document')} of this set, such as {seen[0]}, "
                 "so its score would mean nothing. Score it on documents that it has not seen."
@@ -83,7 +72,7 @@ class Experiment:
             find_spans=self.find_spans,
             test_set=tuple((example.name, example.key) for example in self.gold),
             pool=tuple((example.name, example.key) for example in self.pool.examples),
-            sources=_sources(settings),
+            sources=predictor.model.sources(),
             version=__version__,
         )
 
@@ -103,18 +92,16 @@ class Experiment:
                 raise Cancelled
             predictor, document = self.predictor(settings, example.document), example.document
             if self.find_spans:
-                document = replace(
-                    document, spans=find_spans(document.text, predictor.pool, self.scheme, cancel)
-                )
+                document = predictor.with_spans(document.text, cancel)
             result = predictor.vote(document, cancel)
             scored[index] = scored_document(example, result)
             usage += Usage.of(result.ballots)
             reasons |= dict.fromkeys(result.reasons)
-            unanswered += predictor.kind.reads == "prompt" and result.lacks_replies
-            answered = answered or bool(result.by_span)
-            if predictor.kind.reads == "prompt" and reasons and not answered and len(scored) == _PATIENCE:
+            unanswered += predictor.model.lacks_replies(result.ballots)
+            answered = answered or bool(result.by_question)
+            if predictor.model.reads_prompts() and reasons and not answered and len(scored) == PATIENCE:
                 raise AtcError(
-                    f"Stopped, since {_PATIENCE} documents in a row got no votes. {next(iter(reasons))}"
+                    f"Stopped, since {PATIENCE} documents in a row got no votes. {next(iter(reasons))}"
                 )
             on_document(len(scored))
         return Evaluation(
@@ -151,11 +138,3 @@ def scored_document(example: Example, result: Result) -> ScoredDocument:
         outcomes=(*outcomes, *spurious),
         fingerprint=example.document.fingerprint,
     )
-
-
-def _sources(settings: RunSettings) -> dict[str, str]:
-    kind = kind_of(settings.model)
-    if kind.trained:
-        return read_manifest(Path(settings.model).expanduser()).checksums
-    templates = sorted(template_folder().glob("*.j2")) if kind.reads == "prompt" else []
-    return {path.name: path.read_text("utf-8-sig", errors="replace") for path in templates}

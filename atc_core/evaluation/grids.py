@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Protocol
 
+from atc_core.documents import LabelScheme, RunSettings
 from atc_core.documents.presets import presets
-from atc_core.documents.settings import RunSettings
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.records import Evaluation
-from atc_core.models import kind_of
-from atc_core.support.errors import AtcError
+from atc_core.models import create_model
+from atc_core.support import AtcError
 from atc_core.support.validation import validated
 
 MAX_RUNS = 200
@@ -39,11 +39,11 @@ def paper_rows(base: RunSettings, paper: str) -> list[RunSettings]:
     return rows
 
 
-def distinct(grid: Sequence[RunSettings]) -> list[RunSettings]:
-    """Settings that differ only in what their model does not read would give the same row twice."""
+def distinct(scheme: LabelScheme, grid: Sequence[RunSettings]) -> list[RunSettings]:
+    """The grid without settings that differ only in what their model does not read."""
     by_effect: dict[str, RunSettings] = {}
     for settings in grid:
-        by_effect.setdefault(str(kind_of(settings.model).settings_read(settings)), settings)
+        by_effect.setdefault(str(create_model(scheme, settings).settings_read()), settings)
     return list(by_effect.values())
 
 
@@ -54,7 +54,7 @@ def run_grid(
     cancel: threading.Event | None = None,
     on_progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> Iterator[Evaluation]:
-    """Progress counts documents. A stored run is reused, unless failed requests left it with abstentions."""
+    """Yields each run, reusing a stored one unless it has abstentions. Progress counts documents."""
     recipes = [experiment.recipe(settings) for settings in grid]
     size = len(experiment.gold)
     for before, recipe in zip(range(0, size * len(grid), size), recipes, strict=True):

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import LabelScheme
 from atc_core.evaluation.records import Evaluation, ScoredDocument
 from atc_core.evaluation.scores import folded, scored_labels, span_counts
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import counted
+from atc_core.support import AtcError, counted
 
 RESAMPLES = 2000
 
@@ -75,7 +74,7 @@ def macro_f1_interval(*runs: Evaluation) -> Interval:
 
 
 def span_f1_intervals(run: Evaluation) -> dict[str, Interval]:
-    """By the names of `SpanScores`."""
+    """The 95% intervals of the span scores, by their names in `SpanScores`."""
     counts = np.array([span_counts(document.outcomes, run.recipe.scheme) for document in run.documents])
     spans, exact, typed = (_resamples(len(counts)) @ counts).T
     return {"exact_span_f1": _middle(2 * exact / spans), "typed_span_f1": _middle(2 * typed / spans)}

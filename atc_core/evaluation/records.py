@@ -1,14 +1,12 @@
 """One evaluation as it is stored: what came out, and everything needed to repeat it."""
 
 from datetime import datetime
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from atc_core.documents.ballots import Usage
-from atc_core.documents.document import digest
-from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.settings import RunSettings
-from atc_core.support.wording import counted
+from atc_core.documents import LabelScheme, RunSettings, Usage, digest
+from atc_core.support import counted
 
 
 class _Frozen(BaseModel):
@@ -34,7 +32,7 @@ class ScoredDocument(_Frozen):
 
 
 class Recipe(_Frozen):
-    """Equal recipes give equal results, as far as the model is deterministic."""
+    """All that decides a run. Equal recipes give equal results, if the model is deterministic."""
 
     settings: RunSettings
     scheme: LabelScheme
@@ -53,6 +51,8 @@ class Recipe(_Frozen):
 
 
 class Evaluation(_Frozen):
+    # Raise it with any change to these records, and convert the earlier ones on reading.
+    format: Literal[1] = 1
     recipe: Recipe
     documents: tuple[ScoredDocument, ...]
     left_out: int

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import LabelScheme
 from atc_core.evaluation.records import Outcome
 
 

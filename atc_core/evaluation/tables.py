@@ -9,17 +9,15 @@ from dataclasses import asdict
 from functools import cache
 from typing import Any
 
+from atc_core.documents import LabelScheme, RunSettings
 from atc_core.documents.presets import presets
-from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.settings import RunSettings
 from atc_core.evaluation.confidence import judge_confidence
 from atc_core.evaluation.intervals import macro_f1_interval, span_f1_intervals
-from atc_core.evaluation.records import Evaluation
+from atc_core.evaluation.records import Evaluation, Recipe
 from atc_core.evaluation.scores import score, score_spans
 from atc_core.formats.component_table import as_text
-from atc_core.models import kind_of
-from atc_core.support.paths import ASSETS
-from atc_core.support.wording import one_line
+from atc_core.models import create_model
+from atc_core.support import ASSETS, one_line
 
 Row = dict[str, Any]
 
@@ -30,9 +28,9 @@ def published(scheme: LabelScheme) -> list[Row]:
     return rows
 
 
-def describe_settings(settings: RunSettings) -> str:
-    """Those that the model reads; beyond the selector, k, n and seed, only if they are not the default."""
-    defaults, read = RunSettings().model_dump(), kind_of(settings.model).settings_read(settings)
+def describe_settings(recipe: Recipe) -> str:
+    """The settings that the model reads: the selector, k, n and seed, and others if not the default."""
+    defaults, read = RunSettings().model_dump(), create_model(recipe.scheme, recipe.settings).settings_read()
     return ", ".join(
         f"{name}={value}"
         for name, value in read.items()
@@ -76,7 +74,7 @@ def run_row(run: Evaluation) -> Row:
     ]
     return {
         "Model": recipe.settings.model,
-        "Settings": describe_settings(recipe.settings),
+        "Settings": describe_settings(recipe),
         "Scored on": ", ".join(filter(None, task)),
         "Macro-F1": round(figures["macro_f1"], 3),
         "95% interval": "{:.3f}–{:.3f}".format(*figures["macro_f1_interval"]),

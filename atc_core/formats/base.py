@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from atc_core.documents.annotations import AnnotatedText, ForeignLine
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import AnnotatedText, LabelScheme
+from atc_core.documents.annotations import ForeignLine
 from atc_core.formats import limits
 from atc_core.formats.files import InputFile
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 
 class NoDocuments(AtcError):
@@ -42,7 +42,7 @@ class Reading:
 
     @contextmanager
     def attempt(self) -> Iterator[None]:
-        """Around each file or record: a broken one is refused, and the others still load."""
+        """Wraps the reading of one file or record, so that a broken one is refused and the rest load."""
         try:
             yield
         except AtcError as error:

@@ -4,13 +4,12 @@ import csv
 import io
 from collections.abc import Sequence
 
-from atc_core.documents.annotations import AnnotatedText
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import AnnotatedText, LabelScheme
 from atc_core.formats.base import Format
 
 
 def as_text(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    """The cell with a leading apostrophe if a spreadsheet would run it as a formula."""
     return (
         f"'{cell}"
         if cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r"))

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from atc_core.documents.annotations import AnnotatedText, Component
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import AnnotatedText, Component, LabelScheme
 from atc_core.documents.text.layout import find_blocks, find_sentences
 from atc_core.formats.base import Documents, Format
 from atc_core.formats.brat.reading import UNLABELLED

@@ -12,7 +12,7 @@ from atc_core.formats.base import Format, NoDocuments, Reading
 from atc_core.formats.files import InputFile
 from atc_core.formats.records import tell_unread
 from atc_core.formats.tagged import add_text
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 # Its number as a spreadsheet shows it, and its cells up to the last that is filled.
 Row = tuple[int, list[str]]
@@ -47,7 +47,7 @@ def filled_rows(rows: Iterator[Sequence[str]]) -> Iterator[Row]:
 
 
 def csv_rows(file: InputFile, headings: Sequence[str]) -> list[Row]:
-    """The delimiter is the one that gives a header with one of `headings`, and rows that fit under it."""
+    """The rows, split by the delimiter that gives a header with one of `headings` and rows to fit."""
     source = file.text(limits.MAX_TABLE_BYTES).removeprefix("\ufeff")
     limits.check_values(file.path, source, _DELIMITERS + "\r\n")
 
@@ -80,7 +80,7 @@ def csv_rows(file: InputFile, headings: Sequence[str]) -> list[Row]:
 
 
 def _find_header(rows: Sequence[Row], headings: Sequence[str]) -> int | None:
-    """The widest of the first rows that have such a heading: a title may be the word Essay, too."""
+    """Finds the header: the widest of the first rows with such a heading. A title may match one too."""
     found = [
         index
         for index, (_, cells) in enumerate(rows[:_HEADER_WITHIN])
@@ -96,7 +96,7 @@ def _cell(cells: Sequence[str], column: int | None) -> str:
 
 
 def _column_of_prose(rows: Sequence[Row]) -> int | None:
-    """The one whose cells are by far the longest, if there is one."""
+    """The column whose cells are by far the longest, if there is one."""
     sample = [cells for _, cells in rows[:100]]
     width = min(max(map(len, sample), default=0), 1000)
     lengths = [(fmean(len(_cell(cells, column)) for cells in sample), column) for column in range(width)]

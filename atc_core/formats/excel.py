@@ -10,7 +10,7 @@ from atc_core.formats.base import Format, NoDocuments, Reading
 from atc_core.formats.essay_table import Row, add_rows, filled_rows
 from atc_core.formats.files import InputFile
 from atc_core.formats.office import damaged, office_parts
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 _EXCELS_LAST_ROW = 2**20
 _COLUMNS = 256

@@ -11,12 +11,12 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from atc_core.formats import limits
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 
 @dataclass(frozen=True, slots=True)
 class InputFile:
-    """`origin` is the folder or zip that `path` is relative to; it is empty for a file given by itself."""
+    """A file. `path` is relative to the folder or zip `origin`, which is empty for a single file."""
 
     path: str
     load: Callable[[], bytes]
@@ -59,7 +59,7 @@ class InputFile:
             raise AtcError(f"{self.path} could not be read: {error}.") from error
 
     def text(self, limit: int = limits.MAX_TEXT_BYTES) -> str:
-        """Decoded with its line ends and byte-order mark, since offsets count them."""
+        """The decoded text, with its line ends and byte-order mark, since offsets count them."""
         content = self.read(limit)
         try:
             text = content.decode("utf-8")
@@ -167,7 +167,7 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def without_common_folder(files: list[InputFile]) -> list[InputFile]:
-    """The folder that wraps a whole zip or upload is no part of its documents' names."""
+    """The files without a folder that wraps them all, which is no part of their names."""
     files = [file for file in files if not _is_clutter(file.path)]
     while files and all("/" in f.path for f in files) and len({f.path.partition("/")[0] for f in files}) == 1:
         files = [replace(file, path=file.path.partition("/")[2]) for file in files]

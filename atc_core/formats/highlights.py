@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from html import escape
 from itertools import pairwise
 
-from atc_core.documents.document import Document
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Document, LabelScheme
 from atc_core.documents.text.layout import display_blocks
 
 
 def highlight(document: Document, labels: Sequence[str | None], scheme: LabelScheme) -> str:
-    """Where spans overlap, the colour is that of the later one."""
+    """The text as HTML with coloured spans. Where spans overlap, the later one gives the colour."""
     stretches = [
         (*fragment, index) for index, span in enumerate(document.spans) for fragment in span.fragments
     ]

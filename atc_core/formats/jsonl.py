@@ -6,26 +6,16 @@ from typing import Any, Self
 
 from pydantic import Field, NonNegativeInt, field_validator, model_validator
 
-from atc_core.documents.annotations import (
-    AnnotatedText,
-    Attribute,
-    Component,
-    ForeignLine,
-    Link,
-    Note,
-    Relation,
-    Source,
-)
-from atc_core.documents.ballots import Suggestion
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import AnnotatedText, Component, LabelScheme, Suggestion
+from atc_core.documents.annotations import Attribute, ForeignLine, Link, Note, Relation, Source
 from atc_core.formats import limits
 from atc_core.formats.base import Documents, Format, Reading
 from atc_core.formats.brat.reading import add_brat
 from atc_core.formats.brat.writing import write_standoff
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
-from atc_core.formats.records import Many, Record, read_manifests
-from atc_core.support.errors import AtcError
+from atc_core.formats.records import Many, Record, read_records
+from atc_core.support import AtcError
 
 _LINK_FIELDS = {"attributes": Attribute, "relations": Relation, "notes": Note}
 _ANNOTATION_FIELDS = ("components", *_LINK_FIELDS, "other_lines")
@@ -95,7 +85,7 @@ class _Document(Record):
 
 
 def add_record(reading: Reading, where: str, fallback_name: str, fields: Any) -> set[str]:
-    """Returns the fields that are not ours."""
+    """Reads one record into `reading`, and returns the names of its unknown fields."""
     record = _Document.checked(fields, where)
     if not record.text.strip() and "ann" not in fields:
         raise AtcError(f"{where} has no text.")
@@ -116,7 +106,7 @@ def add_record(reading: Reading, where: str, fallback_name: str, fields: Any) ->
 
 
 def read(file: InputFile, reading: Reading) -> None:
-    read_manifests(file, reading, add_record)
+    read_records(file, reading, add_record)
 
 
 def write(documents: Documents, scheme: LabelScheme) -> bytes:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from atc_core.documents.document import Range
-from atc_core.support.errors import AtcError
+from atc_core.documents import Range
+from atc_core.support import AtcError
 
 MB = 2**20
 
@@ -47,7 +47,7 @@ def check_spans(where: str, spans: Iterable[tuple[Range, ...]]) -> None:
 
 
 def check_values(where: str, source: str, separators: str) -> None:
-    """A parsed value takes many times the memory of its one separator."""
+    """Refuses a file with too many values, since each takes far more memory once parsed."""
     if sum(map(source.count, separators)) > MAX_VALUES:
         raise past_the_limit(where, f"{MAX_VALUES:,} values")
 

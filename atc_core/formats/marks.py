@@ -8,26 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from atc_core.documents.annotations import (
-    AnnotatedText,
-    Attribute,
-    Component,
-    ForeignLine,
-    Link,
-    Note,
-    Relation,
-    Source,
-)
-from atc_core.documents.ballots import Suggestion
-from atc_core.documents.document import Range, Span
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import AnnotatedText, Component, LabelScheme, Range, Span, Suggestion
+from atc_core.documents.annotations import Attribute, ForeignLine, Link, Note, Relation, Source
 from atc_core.formats import limits
 from atc_core.formats.base import Reading
 from atc_core.formats.brat.counting import find_counting
 from atc_core.formats.brat.lines import Line, shorten
 from atc_core.formats.brat.reading import UNLABELLED, parse_standoff
 from atc_core.formats.brat.writing import write_standoff
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 _ID_STARTS = {Attribute: "AM", Relation: "R", Note: "#"}
 
@@ -54,7 +43,7 @@ def add_marked(
     links: Sequence[Link] = (),
     layout: str = "",
 ) -> None:
-    """`where` names the record in messages. `layout` is an .ann file whose lines are kept where they fit."""
+    """Checks and adds a document. `where` names it in messages; `layout` is an .ann file to follow."""
     scheme = reading.scheme
     limits.check_text(where, text)
     limits.check_spans(where, (mark.offsets for mark in marks))
@@ -93,7 +82,7 @@ def add_marked(
 
 
 def _located(marks: Sequence[Mark], text: str, where: str) -> tuple[list[Span], str]:
-    """The quoted texts decide how the offsets are counted, as in brat."""
+    """Converts the offsets to code points. The quoted texts decide how they count, as in brat."""
     lines = [Line(0, "", "", shorten(m.id), offsets=m.offsets, quote=m.quote or "") for m in marks]
     for line in lines:
         if not line.offsets or not all(0 <= start < end for start, end in line.offsets):
@@ -113,7 +102,7 @@ def _located(marks: Sequence[Mark], text: str, where: str) -> tuple[list[Span], 
 def _with_brat_ids(
     marks: Sequence[Mark], spans: Sequence[Span], links: Sequence[Link], scheme: LabelScheme, where: str
 ) -> tuple[list[Component], list[Link]]:
-    """An id that brat allows is kept."""
+    """Gives new ids in place of those that brat does not allow."""
     taken = {mark.id for mark in marks} | {link.id for link in links}
     unused: dict[str, Iterator[int]] = {}
 

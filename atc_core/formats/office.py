@@ -2,11 +2,11 @@
 
 from atc_core.formats import limits
 from atc_core.formats.files import InputFile, open_zip, zip_entries
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 
 def office_parts(file: InputFile, kind: str) -> dict[str, bytes]:
-    """Its XML by path, once that is known to be safe to parse."""
+    """The file's XML parts by path, after checking that they are safe to parse."""
     entries = zip_entries(open_zip(file, f"{kind} without a password"))
     parts = [entry for entry in entries if entry.suffix in (".xml", ".rels")]
     if sum(part.size for part in parts) > limits.MAX_TABLE_BYTES:

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import LabelScheme
 from atc_core.formats import READERS, limits
 from atc_core.formats.base import NoDocuments, Overfull, Reading
 from atc_core.formats.files import InputFile, Unpacker, files_at
 from atc_core.formats.split import is_split, read_split
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 from atc_core.support.memory import without_full_collections
 
 _SIDE_FILE = re.compile(
@@ -54,7 +54,7 @@ def _read_groups(groups: Sequence[Sequence[InputFile]], reading: Reading) -> Rea
 
 
 def _paired(files: Iterable[InputFile], reading: Reading) -> Iterator[InputFile]:
-    """Each .ann takes its .txt, if that is of the same group and origin. Equal copies count once."""
+    """Pairs each .ann with the .txt of the same group and origin. Equal copies count once."""
     found: dict[tuple[str, str, str], InputFile] = {}
     clashing = set()
     for file in sorted(files, key=lambda file: (file.origin, _natural_order(file.path))):

@@ -11,7 +11,7 @@ from atc_core.formats import limits
 from atc_core.formats.base import NoDocuments, Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.files import InputFile
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 from atc_core.support.validation import describe_invalid
 
 Item = TypeVar("Item")
@@ -26,7 +26,7 @@ class Record(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_nulls(cls, fields: Any) -> Any:
-        """pandas and Arrow write null for a field that only other records have."""
+        """Drops null fields, which pandas and Arrow write for what only other records have."""
         return {k: v for k, v in fields.items() if v is not None} if isinstance(fields, dict) else fields
 
     @classmethod
@@ -49,10 +49,10 @@ def _parse(source: str, where: str) -> Any:
         raise AtcError(f"{where} is not valid JSON: {error}.") from error
 
 
-def read_manifests(
+def read_records(
     file: InputFile, reading: Reading, add: Callable[[Reading, str, str, Any], set[str]]
 ) -> None:
-    """One a line or all in a list, whatever the suffix says: pandas and `datasets` write either.
+    """Reads records, one a line or all in a list, whatever the file's suffix.
 
     `add` takes the record's place, a name for one that has none, and its fields. It returns what it ignored.
     """

@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents import AnnotatedText
 from atc_core.formats.base import Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.essay_table import csv_rows, heading_key
 from atc_core.formats.files import InputFile
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import counted
+from atc_core.support import AtcError, counted
 
 _SETS = ("train", "test")
 
@@ -19,7 +18,7 @@ def is_split(file: InputFile) -> bool:
 
 
 def is_for_training(split: Mapping[str, bool], name: str) -> bool | None:
-    """None if the split does not list the document."""
+    """Whether the split lists the document for training. None if it does not list it at all."""
     return split.get(_listed_as(name))
 
 
@@ -39,7 +38,7 @@ def _listed_as(name: str) -> str:
 
 
 def read_split(file: InputFile, reading: Reading) -> None:
-    """Call it after the documents are read. It marks those that are for training."""
+    """Reads a split, and marks the documents already read that it lists for training."""
     names = [_listed_as(document.name) for document in reading.documents]
     sets: dict[str, str] = {}
     known = set(names)

@@ -3,14 +3,15 @@
 import re
 from dataclasses import replace
 
-from atc_core.documents.scheme import LabelScheme, spelling_key
+from atc_core.documents import LabelScheme
+from atc_core.documents.scheme import spelling_key
 from atc_core.documents.text.tagging import insert_tags
 from atc_core.formats import limits
 from atc_core.formats.base import Documents, Format, Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 _NAME = r"[ \xa0]?/?[ \xa0]?(?i:AC)[ \xa0]?[0-9]"
 # Whatever starts like a tag must be one: a mistyped tag left in the text would be a lost component.
@@ -20,7 +21,7 @@ _ESCAPED = re.compile(rf"&lt;(?={_NAME})|&amp;(?=(?:amp;)*lt;{_NAME})")
 
 
 def _escape(text: str) -> str:
-    """Only what would be read as a tag, so that `P < .01` and `R&D` stay as they are."""
+    """Escapes only what would be read as a tag, so that `P < .01` and `R&D` stay as they are."""
     return _TO_ESCAPE.sub(lambda found: "&lt;" if found[0] == "<" else "&amp;", text)
 
 
@@ -29,7 +30,7 @@ def _unescape(text: str) -> str:
 
 
 def add_text(reading: Reading, where: str, name: str, source: str) -> None:
-    """For every format that holds a bare text."""
+    """Adds a bare text from any format, reading the tags in it as components."""
     if not source.replace("\ufeff", "").strip():
         raise AtcError(f"{where} has no text.")
     text, marks = _untagged(source, where)

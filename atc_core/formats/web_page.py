@@ -2,12 +2,10 @@
 
 from html import escape
 
-from atc_core.documents.annotations import AnnotatedText
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import AnnotatedText, LabelScheme
 from atc_core.formats.base import Documents, Format
 from atc_core.formats.highlights import highlight
-from atc_core.support.paths import ASSETS
-from atc_core.support.wording import counted
+from atc_core.support import ASSETS, counted
 
 _PAGE = """<!DOCTYPE html>
 <html lang="en">

@@ -23,7 +23,7 @@ _LEFT_OUT = {
 
 
 def _name(element: ElementTree.Element) -> str:
-    """Without its namespace, of which Word has two."""
+    """An element's name without its namespace, of which Word has two."""
     return element.tag.rpartition("}")[2]
 
 

@@ -10,13 +10,14 @@ from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
-from atc_core.documents.annotations import AnnotatedText, Attribute, ForeignLine, Note, Relation
-from atc_core.documents.scheme import LabelScheme, spelling_key
+from atc_core.documents import AnnotatedText, LabelScheme
+from atc_core.documents.annotations import Attribute, ForeignLine, Note, Relation
+from atc_core.documents.scheme import spelling_key
 from atc_core.formats import EXPORTS
 from atc_core.formats.base import Format
 from atc_core.formats.files import safe_path
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import counted, numbered
+from atc_core.support import AtcError, counted
+from atc_core.support.wording import numbered
 
 _FORBIDDEN_IN_NAMES = re.compile(r'[<>:"|?*\x00-\x1f]')
 # Windows keeps these names for devices, and a reader takes the others for hidden or temporary files.
@@ -59,7 +60,7 @@ def losses(documents: Sequence[AnnotatedText], format_: Format, scheme: LabelSch
 def _render(
     documents: Sequence[AnnotatedText], format_: Format, scheme: LabelScheme
 ) -> bytes | dict[str, bytes]:
-    """Equal names get a number, also where only case divides them, so that no file replaces another."""
+    """The format's output. Equal names get a number, so that no file replaces another."""
     names = numbered(name_in(format_, document.name) for document in documents)
     named = [d if name == d.name else replace(d, name=name) for d, name in zip(documents, names, strict=True)]
     assert format_.write
@@ -87,7 +88,7 @@ def write_to(
     scheme: LabelScheme,
     overwrite: bool = False,
 ) -> Path:
-    """Returns where it wrote."""
+    """Writes the documents to a file or a folder, and returns its path."""
     if format_.suffix == ".zip" and (out.suffix.lower() != ".zip" or out.is_dir()):
         output = _render(documents, format_, scheme)
         assert isinstance(output, dict)
@@ -101,7 +102,7 @@ def write_to(
 
 
 def write_files(files: Mapping[Path, bytes], overwrite: bool) -> None:
-    """Writes none if that would change an existing file, unless asked to."""
+    """Writes the files. Without `overwrite`, it writes none if an existing one would change."""
     changed = [path for path, content in files.items() if path.is_file() and path.read_bytes() != content]
     # An empty output file is a placeholder; an empty .ann is somebody's document.
     if not overwrite and (in_the_way := [path for path in changed if len(files) > 1 or path.stat().st_size]):
@@ -123,7 +124,7 @@ def write_files(files: Mapping[Path, bytes], overwrite: bool) -> None:
 
 
 def _write_together(files: Mapping[Path, bytes]) -> None:
-    """The files of one document appear whole and together, also on a full disk or after Ctrl-C."""
+    """Writes one document's files whole and together, also on a full disk or after Ctrl-C."""
     # Sorted, so that a killed process can leave an .ann alone, which is refused, but never a bare text.
     drafts = {path: path.with_name(f".{uuid.uuid4().hex}.part") for path in sorted(files)}
 

@@ -10,15 +10,14 @@ from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 from atc_core.clients.cache import DiskCache
-from atc_core.support.errors import AtcError
-from atc_core.support.processes import serve_only
+from atc_core.support import AtcError
+from atc_core.support.processes import CANCEL_CHECK_SECONDS, serve_only
 
 # At the default n, a pool and its five folds need 30 members of 2 MB each, and a class of thirty needs 150.
 KEPT_IN_MEMORY = 48
 KEPT_ON_DISK = 300
 WORKERS = min(os.cpu_count() or 1, 5)
 _WORKER_IDLE_SECONDS = 20
-_CANCEL_CHECK_SECONDS = 0.05
 
 # Least recently used first. A model is here from the moment its fit starts, so none is fitted twice at once.
 _known: OrderedDict[str, Future[Any]] = OrderedDict()
@@ -36,7 +35,7 @@ class Fit(ABC, Generic[Fitted]):
     @property
     @abstractmethod
     def key(self) -> str:
-        """Changes with anything that changes the model."""
+        """A hash of everything that changes the model."""
 
     @abstractmethod
     def job(self) -> Callable[[], bytes]:
@@ -47,7 +46,7 @@ class Fit(ABC, Generic[Fitted]):
 
 
 def fitted(fits: Iterable[Fit[Fitted]], cancel: threading.Event) -> Iterator[tuple[int, Fitted]]:
-    """Each index and model, once ready. After `cancel` no fit starts; those under way are kept for later."""
+    """Yields each index and model, once ready. After `cancel` no further fit starts."""
     waiting = deque(enumerate(fits))
     started: dict[Future[Fitted], int] = {}
     while (waiting or started) and not cancel.is_set():
@@ -56,7 +55,7 @@ def fitted(fits: Iterable[Fit[Fitted]], cancel: threading.Event) -> Iterator[tup
             while waiting and len(started) < WORKERS:
                 index, fit = waiting.popleft()
                 started[_find_or_start(fit)] = index
-            wait(started, _CANCEL_CHECK_SECONDS, FIRST_COMPLETED)
+            wait(started, CANCEL_CHECK_SECONDS, FIRST_COMPLETED)
             if ready := next(filter(Future.done, started), None):
                 yield started.pop(ready), ready.result()
         except (BrokenExecutor, MemoryError, OSError) as error:
@@ -100,7 +99,7 @@ def _keep(fit: Fit[Fitted], stored: DiskCache, ready: Future[Fitted], fitting: F
 
 
 def _fit_in_worker(fit: Fit[Fitted]) -> Future[bytes]:
-    """crfsuite holds the GIL while it fits. Unlike multiprocessing, loky never reruns the main script."""
+    """Fits in a loky process: crfsuite holds the GIL, and loky never reruns the main script."""
     from loky import get_reusable_executor
 
     workers = get_reusable_executor(

@@ -14,7 +14,7 @@ def device() -> Any:
 
 @cache
 def fast_dtype() -> Any:
-    """bfloat16 is several times faster where the hardware has it, and slower where it is emulated."""
+    """bfloat16 where the hardware has it, and otherwise float32, since emulating it is slower."""
     if device().type == "cpu":
         native = any(has for name, has in torch.cpu.get_capabilities().items() if "bf16" in name)
     else:

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 
-from atc_core.support.errors import Cancelled
-
-_CANCEL_CHECK_SECONDS = 0.05
+from atc_core.support import Cancelled
+from atc_core.support.processes import CANCEL_CHECK_SECONDS
 
 
 class FairQueue:
-    """Whoever was served longest ago goes next, however many documents the others have waiting."""
+    """A queue in which whoever was served longest ago goes next, however much others have waiting."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
@@ -30,7 +29,7 @@ class FairQueue:
                 ):
                     if cancel.is_set():
                         raise Cancelled
-                    self._changed.wait(_CANCEL_CHECK_SECONDS)
+                    self._changed.wait(CANCEL_CHECK_SECONDS)
             finally:
                 self._waiting.remove(ticket)
             self._busy, self._served[owner] = True, next(self._clock)

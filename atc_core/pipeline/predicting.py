@@ -1,15 +1,14 @@
-"""Labelling and scoring documents that are not in a workspace."""
+"""Labelling texts that are not in a workspace, for the commands and the Python API."""
 
-import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from atc_core.documents.annotations import AnnotatedText
+from atc_core.documents import AnnotatedText
 from atc_core.documents.editing.draft import Draft
-from atc_core.models.spans.finder import find_spans
-from atc_core.pipeline.predictor import Predictor, Result
-from atc_core.selection.pool import Pool
-from atc_core.support.errors import AtcError
+from atc_core.pipeline.predictor import Predictor
+from atc_core.pipeline.results import Result
+from atc_core.selection import Pool
+from atc_core.support import AtcError
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Prediction:
 
     @property
     def failure(self) -> str:
-        """Empty when every component has a suggestion."""
+        """Says which components got no suggestion, and why. Empty if all have one."""
         ids = [
             c.id for c, found in zip(self.given.components, self.result.suggestions, strict=True) if not found
         ]
@@ -30,7 +29,7 @@ class Prediction:
 
     @property
     def labelled(self) -> AnnotatedText:
-        """The model's labels in place of those that came in."""
+        """The text with the model's labels in place of those that it came with."""
         components = tuple(
             replace(
                 component,
@@ -49,15 +48,10 @@ def pool_of(documents: Iterable[AnnotatedText]) -> Pool:
 
 
 def with_spans(annotated: AnnotatedText, predictor: Predictor) -> AnnotatedText:
-    """A text with no components gets the spans that the pool teaches."""
+    """The text as it is or, if it has no components, with the spans that the pool teaches."""
     if annotated.components:
         return annotated
     if not predictor.pool.without(annotated.document):
         raise AtcError(f"{annotated.name} has no components, and the pool has nothing to learn them from.")
-    spans = find_spans(annotated.text, predictor.pool, predictor.scheme, threading.Event())
+    spans = predictor.with_spans(annotated.text).spans
     return Draft(annotated, predictor.scheme, afresh=True, proposed=spans).with_suggestions({})
-
-
-def predict(documents: Iterable[AnnotatedText], predictor: Predictor) -> Iterator[Prediction]:
-    for annotated in documents:
-        yield Prediction(annotated, predictor.vote(annotated.document))

@@ -11,14 +11,11 @@ from typing import Any
 from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
-from atc_core.documents.document import Document, Example, digest
-from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.settings import RunSettings
+from atc_core.documents import Document, Example, LabelScheme, RunSettings, digest
 from atc_core.documents.text.layout import lay_out
 from atc_core.documents.text.tagging import insert_tags
-from atc_core.support.errors import AtcError
-from atc_core.support.paths import ASSETS, home
-from atc_core.support.wording import one_line
+from atc_core.support import ASSETS, AtcError, one_line
+from atc_core.support.paths import home
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +33,12 @@ class Prompt:
 
 
 def component_name(index: int) -> str:
-    """Numbered in text order: brat's own ids give the labels away."""
+    """AC1, AC2 and so on, in text order. brat's own ids would give the labels away."""
     return f"AC{index + 1}"
 
 
 def estimate_tokens(text: str) -> int:
-    """Four characters a token, which needs no tokenizer."""
+    """A rough count of four characters a token, which needs no tokenizer."""
     return -(-len(text) // 4)
 
 
@@ -51,12 +48,12 @@ def defuse(text: str) -> str:
 
 
 def template_folder() -> Path:
-    """A file here replaces the shipped template of the same name."""
+    """The folder for the user's templates. Each replaces the shipped one of the same name."""
     return home() / "prompts"
 
 
 def template_version() -> str:
-    """Changes when the user changes a template."""
+    """A value that changes when the user changes a template."""
     return digest([(path.name, path.read_bytes().hex()) for path in sorted(template_folder().glob("*.j2"))])
 
 
@@ -128,7 +125,7 @@ def _tidy(text: str) -> str:
 
 @lru_cache(maxsize=4)
 def _environment(own_templates: Path, version: str) -> SandboxedEnvironment:
-    """A new one for each version: Jinja would not notice a new file that hides a template it has loaded."""
+    """A Jinja environment for each version, since Jinja would not notice a new overriding file."""
     return SandboxedEnvironment(
         loader=FileSystemLoader([own_templates, ASSETS / "prompts"], encoding="utf-8-sig"),
         undefined=StrictUndefined,

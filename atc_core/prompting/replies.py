@@ -5,11 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from atc_core.documents.ballots import Vote
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import LabelScheme, Vote
 from atc_core.prompting.prompts import component_name
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import one_line
+from atc_core.support import AtcError, one_line
 
 # A component's name and what the reply calls it.
 Pair = tuple[str, str]
@@ -75,7 +73,7 @@ def _find(spelling: str, scheme: LabelScheme) -> str | None:
 
 
 def _without_thoughts(reply: str) -> str:
-    """Some chat templates open the block themselves, and a reply that was cut off never closes it."""
+    """The reply without its thinking block, which may lack its opening or its closing tag."""
     after = re.split(r"</think(?:ing)?>", reply, flags=re.IGNORECASE)[-1]
     return re.split(r"<think(?:ing)?>", after, flags=re.IGNORECASE)[0].strip()
 
@@ -92,7 +90,7 @@ def _json_pairs(answer: str) -> Iterator[Pair]:
 
 
 def _line_pairs(answer: str) -> Iterator[Pair]:
-    """Lists, table rows, and JSON that a chat window has spoilt with curly quotes or a last comma."""
+    """Names and labels from lists, table rows, and JSON with curly quotes or a last comma."""
     for line in filter(_LINE.match, answer.splitlines()):
         for part in _NEXT_ON_LINE.split(line):
             if found := _LINE.match(part):

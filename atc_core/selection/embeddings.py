@@ -15,10 +15,8 @@ from numpy.typing import NDArray
 from atc_core.clients import hub
 from atc_core.clients.cache import DiskCache
 from atc_core.clients.openai_server import address_of, embed_texts
-from atc_core.documents.document import digest
-from atc_core.documents.settings import Keys, RunSettings
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import one_line
+from atc_core.documents import Keys, RunSettings, digest
+from atc_core.support import AtcError, one_line, require_torch
 
 Vectors = NDArray[np.float32]
 
@@ -56,8 +54,8 @@ class Embedder:
 
 
 def embed(texts: Sequence[str], embedder: Embedder) -> Vectors:
-    """One row for each text."""
-    stored = DiskCache("embeddings")
+    """A unit vector for each text, as the rows of a matrix."""
+    stored = DiskCache("embeddings", version=1)
     address = address_of(embedder.server) if embedder.remote else ""
     keys = {text: digest(embedder.name, address, text) for text in texts}
     found = {text: stored.get(key) for text, key in keys.items()}
@@ -78,12 +76,13 @@ def _pieces(text: str) -> list[str]:
 
 @lru_cache(maxsize=4)
 def embed_collection(texts: tuple[str, ...], embedder: Embedder) -> Vectors:
-    """For texts that are compared again and again, such as the pool's."""
+    """The same, kept in memory for texts that are compared again and again, such as the pool's."""
     return embed(texts, embedder)
 
 
 @lru_cache(maxsize=2)
 def _load(name: str) -> Any:
+    require_torch("Choosing examples by title or text")
     from transformers.utils import logging
 
     logging.disable_progress_bar()

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from atc_core.documents.document import Document, Example, digest
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Document, Example, LabelScheme, digest
 
 FOLDS = 5
 
@@ -15,7 +14,7 @@ def fold_of(document: Document) -> int:
 
 
 def one_sided(examples: Iterable[Example], scheme: LabelScheme) -> str:
-    """Says so if all components have one label. A model fitted on them would be sure of anything."""
+    """Says that all components have one label, if so. A model fitted on them would always give it."""
     labels = {label for example in examples for label in example.labels}
     return f"every component is {scheme.display(*labels)}" if len(labels) == 1 < len(scheme.names) else ""
 
@@ -39,18 +38,18 @@ class Pool:
         return Counter(label for example in self.examples for label in example.labels)
 
     def without(self, document: Document) -> "Pool":
-        """What may be shown as demonstrations for `document`: all but itself and its copies."""
+        """The pool without `document` and its copies, from which its demonstrations may be drawn."""
         if document.fingerprint not in self._fingerprints:
             return self
         return Pool(e for e in self.examples if e.document.fingerprint != document.fingerprint)
 
     @staticmethod
     def admitted(examples: Iterable[Example], document: Document) -> list[Example]:
-        """The same rule for demonstrations that were chosen by hand, in their order."""
+        """The examples in their order, without `document` and its copies."""
         return [example for example in examples if example.document.fingerprint != document.fingerprint]
 
     def training_set_for(self, document: Document) -> "Pool":
-        """Leaves out the whole fold of a document that is in the pool, so that five fits serve them all."""
+        """The pool to fit on. For a document in it, its whole fold is left out, so five fits serve all."""
         if document.fingerprint not in self._fingerprints:
             return self
         fold = fold_of(document)

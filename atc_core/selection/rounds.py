@@ -5,11 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import combinations
 
-from atc_core.documents.document import Document, Example
-from atc_core.documents.settings import RunSettings
+from atc_core.documents import Document, Example, RunSettings
 from atc_core.selection.pool import Pool
-from atc_core.selection.selectors import SELECTORS, Query, Selector
-from atc_core.support.errors import AtcError
+from atc_core.selection.selectors import SELECTORS, Query
+from atc_core.support import look_up
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +20,7 @@ class Neighbour:
 
 @dataclass(frozen=True, slots=True)
 class Round:
-    """Counted from 1; its demonstrations are in the prompt's order."""
+    """A round's number, from 1, and its demonstrations in the prompt's order."""
 
     number: int
     demonstrations: tuple[Neighbour, ...] = ()
@@ -35,18 +34,14 @@ class Round:
         return tuple(neighbour.rank for neighbour in self.demonstrations)
 
 
-def selector_named(name: str) -> Selector:
-    if name not in SELECTORS:
-        raise AtcError(f"There is no selector “{name}”. Use {', '.join(SELECTORS)}.")
-    return SELECTORS[name]
-
-
 def find_neighbours(query: Query, pool: Pool) -> list[Neighbour]:
     document, settings = query.document, query.settings
     candidates = pool.without(document).examples
     if not candidates or settings.k == 0:
         return []
-    scores = selector_named(settings.selector).score(query, [example.document for example in candidates])
+    scores = look_up(SELECTORS, settings.selector, "selector").score(
+        query, [example.document for example in candidates]
+    )
     # Shuffled first, or the same few documents would win every tie for every document.
     order = list(range(len(candidates)))
     random.Random(f"ties {settings.seed} {document.fingerprint}").shuffle(order)

@@ -4,9 +4,7 @@ import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from atc_core.documents.document import Document
-from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.settings import Keys, RunSettings
+from atc_core.documents import Document, Keys, LabelScheme, RunSettings
 from atc_core.documents.text.layout import title_of
 
 

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from atc_core.documents.document import Document, Example, Span
+from atc_core.documents import Document, Example, Span
 from atc_core.documents.text.words import stems
 from atc_core.selection.pool import Pool
 

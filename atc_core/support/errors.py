@@ -1,8 +1,25 @@
 """The errors that a user is meant to read."""
 
+from collections.abc import Mapping
+from importlib.util import find_spec
+from typing import TypeVar
+
+T = TypeVar("T")
+
 
 class AtcError(Exception):
     """Says what went wrong and what to do about it; shown as it is, with no traceback."""
+
+
+def look_up(table: Mapping[str, T], name: str, noun: str) -> T:
+    if name not in table:
+        raise AtcError(f"There is no {noun} “{name}”. Use {', '.join(table)}.")
+    return table[name]
+
+
+def require_torch(what: str) -> None:
+    if not find_spec("torch"):
+        raise AtcError(f"{what} needs PyTorch, which is not installed. It has no build for Intel Macs.")
 
 
 class Cancelled(Exception):

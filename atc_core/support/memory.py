@@ -13,13 +13,13 @@ _FULL_THRESHOLD = gc.get_threshold()[2]
 
 
 def collect_seldom() -> None:
-    """For the app and the commands. At Python's own pace, collections slow the start and stall pages."""
+    """Makes garbage collection rarer. At Python's own pace it slows the start and stalls pages."""
     gc.set_threshold(30_000)
 
 
 @contextmanager
 def without_full_collections() -> Iterator[None]:
-    """Each would walk all the documents so far, so a large corpus would take more than its share."""
+    """Suspends full garbage collections, each of which would walk all documents read so far."""
     gc.set_threshold(*gc.get_threshold()[:2], 2**30)
     try:
         yield

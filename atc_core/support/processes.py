@@ -1,12 +1,31 @@
-"""How a worker process keeps out of the way."""
+"""Starting worker processes, and keeping them out of the way."""
 
 import os
 import signal
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import Any
 
 from atc_core.support.wording import one_line
+
+# How often a wait looks whether it has been cancelled.
+CANCEL_CHECK_SECONDS = 0.05
+
+
+def start_worker(serve: Callable[..., None], *arguments: object) -> tuple[Any, Connection]:
+    """Starts `serve(line, *arguments)` in a process. Returns the process and the other end of the line."""
+    # Unlike multiprocessing, loky does not run the main script again.
+    from loky.backend.process import LokyProcess
+
+    line, theirs = Pipe()
+    process = LokyProcess(target=serve, args=(theirs, *arguments), daemon=True)
+    process.start()
+    theirs.close()
+    return process, line
 
 
 def stay_in_background() -> None:
@@ -21,7 +40,7 @@ def stay_in_background() -> None:
 
 
 def serve_only(parent: int) -> None:
-    """For a pool's worker, which would otherwise wait for ever once the app has been killed."""
+    """Makes a pool's worker end with its parent, where it would otherwise wait for ever."""
 
     def watch() -> None:
         while os.getppid() == parent:
@@ -35,7 +54,7 @@ def serve_only(parent: int) -> None:
 
 
 def work_in_silence() -> None:
-    """For a process that runs torch or llama.cpp, which print past Python's streams."""
+    """Lowers a process's priority and discards its output, also what torch or llama.cpp print."""
     stay_in_background()
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from atc_core.models.finetuned.manifest import TrainingOptions
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError, look_up
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,8 @@ METHODS = {
 }
 
 
-def method_named(name: str) -> MethodEntry:
-    if name not in METHODS:
-        raise AtcError(f"There is no method “{name}”. Use {', '.join(METHODS)}.")
-    return METHODS[name]
-
-
 def with_defaults(options: TrainingOptions) -> TrainingOptions:
-    method = method_named(options.method)
+    method = look_up(METHODS, options.method, "method")
     if not (options.features or method.optional_features):
         raise AtcError(f"The method {options.method} has no features to leave out.")
     defaults = {"base": method.base, "epochs": method.epochs, "learning_rate": method.learning_rate}

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import LabelScheme
 from atc_core.models.finetuned.manifest import TrainingOptions
-from atc_core.selection.pool import Pool
+from atc_core.selection import Pool
 
 Batch = TypeVar("Batch")
 
 
 @dataclass(frozen=True)
 class TrainingInput:
-    """`options` have their defaults filled in, and `base` holds the pretrained model's files."""
+    """What a training needs. `options` have their defaults, and `base` holds the pretrained files."""
 
     pool: Pool
     scheme: LabelScheme

@@ -8,12 +8,13 @@ from typing import Any
 import torch
 from transformers import AutoConfig
 
-from atc_core.models.finetuned.combined import committee
+from atc_core.models.committee.members import Member
+from atc_core.models.finetuned.combined import member_files
 from atc_core.models.finetuned.passage_network import PassageNetwork, open_encoder
 from atc_core.models.finetuned.passages import Passage
-from atc_core.models.finetuned.pretrained import open_tokenizer
 from atc_core.models.hardware import device
-from atc_core.support.errors import AtcError
+from atc_core.models.pretrained import SAFELY, open_tokenizer
+from atc_core.support import AtcError
 from atc_core.training.base import TrainingInput, TrainingMethod
 
 # Those whose layers can be run one by one.
@@ -57,8 +58,10 @@ class Best(TrainingMethod[_Batch]):
 
     def save(self, folder: Path) -> None:
         self._network.save(folder)
-        for member, file in committee(folder, self.inputs.scheme, self.inputs.pool, self.inputs.options.seed):
-            file.write_bytes(member.job()())
+        for number, file in enumerate(member_files(folder), 1):
+            file.write_bytes(
+                Member(self.inputs.scheme, self.inputs.pool, self.inputs.options.seed, number).job()()
+            )
 
     def _frozen_states(self, batch: _Batch) -> Any:
         if batch.frozen_states is not None:
@@ -71,7 +74,7 @@ class Best(TrainingMethod[_Batch]):
 
 
 def _encoder(inputs: TrainingInput) -> Any:
-    config = AutoConfig.from_pretrained(inputs.base, local_files_only=True, trust_remote_code=False)
+    config = AutoConfig.from_pretrained(inputs.base, **SAFELY)
     if config.model_type not in _ARCHITECTURES:
         raise AtcError(
             f"The method best needs an encoder of one of the types {', '.join(_ARCHITECTURES)}, and "

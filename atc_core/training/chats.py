@@ -4,14 +4,13 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 
-from atc_core.documents.document import Example
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Example, LabelScheme
 from atc_core.models.finetuned.feature_text import component_texts
 from atc_core.models.finetuned.manifest import TrainingOptions
 from atc_core.models.finetuned.model import LORA_PROMPT
 from atc_core.prompting.prompts import build_prompts, component_name
-from atc_core.selection.pool import Pool
-from atc_core.support.errors import AtcError
+from atc_core.selection import Pool
+from atc_core.support import AtcError
 from atc_core.training import with_defaults
 
 # A question and its answer.
@@ -19,14 +18,14 @@ Chat = tuple[str, str]
 
 
 def document_chat(example: Example, scheme: LabelScheme) -> Chat:
-    """The second paper's: all of a document's labels at once, in the form that the decoder reads."""
+    """The second paper's example: all of a document's labels at once, as the decoder reads them."""
     [prompt] = build_prompts(example.document, [], Counter(), scheme, LORA_PROMPT)
     labels = {component_name(index): label for index, label in enumerate(example.labels)}
     return prompt.text, json.dumps(labels, ensure_ascii=False, separators=(",", ":"))
 
 
 def _component_chats(example: Example, scheme: LabelScheme, features: bool) -> Iterator[Chat]:
-    """The first paper's: one for each component."""
+    """The first paper's examples: one for each component."""
     task = f"Classify this argument component. Reply with one of: {', '.join(scheme.names)}."
     for text, label in zip(component_texts(example.document, scheme, features), example.labels, strict=True):
         yield f"{task}\n\n{text}", label

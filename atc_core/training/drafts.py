@@ -8,17 +8,17 @@ from itertools import count
 from pathlib import Path
 
 from atc_core.models.finetuned.manifest import MANIFEST_FILE
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 
 def _is_free(out: Path) -> bool:
-    """Hidden files, such as .DS_Store or another draft, are never in a model's way."""
+    """Whether `out` is new, or holds only hidden files such as .DS_Store or another draft."""
     return all(entry.name.startswith(".") for entry in out.iterdir()) if out.is_dir() else not out.exists()
 
 
 @contextmanager
 def draft_for(out: Path) -> Iterator[Path]:
-    """An empty folder on the same disk as `out`. Making it first shows a wrong path before any slow work."""
+    """Gives an empty folder on the same disk as `out`, so a wrong path fails before slow work."""
     draft = (out if out.is_dir() else out.parent) / f".atc-draft-{secrets.token_hex(4)}"
     try:
         if not _is_free(out):
@@ -32,7 +32,7 @@ def draft_for(out: Path) -> Iterator[Path]:
 
 
 def publish(draft: Path, out: Path) -> Path:
-    """Returns where the model is: under a numbered name, if `out` was taken during the training."""
+    """Moves the draft to `out`, or to a numbered name if that was taken meanwhile, and returns it."""
     if not _is_free(out):
         out = next(other for n in count(2) if not (other := out.with_name(f"{out.name}-{n}")).exists())
     if not out.exists():

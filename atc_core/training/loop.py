@@ -13,8 +13,8 @@ from loky import cpu_count
 from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
-from atc_core.support.errors import AtcError
-from atc_core.training import method_named
+from atc_core.support import AtcError, look_up
+from atc_core.training import METHODS
 from atc_core.training.base import TrainingInput, TrainingMethod
 
 _WARM_UP = 0.1
@@ -28,7 +28,7 @@ def learn(inputs: TrainingInput, folder: Path, on_progress: Callable[[int, int, 
     torch.manual_seed(options.seed)
     chance = random.Random(options.seed)
     method: TrainingMethod[Any] = resolve_name(
-        f"{__package__}.{method_named(options.method).implementation}"
+        f"{__package__}.{look_up(METHODS, options.method, 'method').implementation}"
     )(inputs)
     epochs = [method.epoch(chance) for _ in range(options.epochs or 1)]
     batches = [batch for epoch in epochs for batch in chance.sample(epoch, len(epoch))]

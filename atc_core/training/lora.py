@@ -10,7 +10,7 @@ from peft import LoraConfig, get_peft_model
 from atc_core.models.hardware import mixed_precision
 from atc_core.models.llm.decoder import Decoder, Tokens
 from atc_core.models.llm.hf import Transformers
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 from atc_core.training.base import TrainingInput, TrainingMethod
 from atc_core.training.chats import document_chat
 
@@ -23,7 +23,7 @@ _Batch = tuple[Tokens, Tokens]
 
 
 class Lora(TrainingMethod[_Batch], Transformers):
-    """It extends the decoder's own engine, so that it learns from the very tokens that it will be fed."""
+    """LoRA on the decoder's own engine, so that it learns from the very tokens that it will be fed."""
 
     def __init__(self, inputs: TrainingInput) -> None:
         TrainingMethod.__init__(self, inputs)
@@ -58,6 +58,6 @@ class Lora(TrainingMethod[_Batch], Transformers):
         return torch.nn.functional.cross_entropy(output.logits[0].float(), tokens[0, len(question) :])
 
     def save(self, folder: Path) -> None:
-        """Merged, so that the folder needs no other and runs at the base model's speed."""
+        """Saves the merged weights, so that the folder needs no other and runs at the base's speed."""
         self._adapted.merge_and_unload().save_pretrained(folder)
         self._tokenizer.save_pretrained(folder)

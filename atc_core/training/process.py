@@ -5,15 +5,12 @@ import shutil
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-from atc_core.support.errors import AtcError, Cancelled
-from atc_core.support.processes import library_said, work_in_silence
+from atc_core.support import AtcError, Cancelled
+from atc_core.support.processes import CANCEL_CHECK_SECONDS, library_said, start_worker, work_in_silence
 from atc_core.training.base import TrainingInput
-
-_CANCEL_CHECK_SECONDS = 0.05
 
 # The steps done, the steps in all, and the last step's loss.
 OnProgress = Callable[[int, int, float], None]
@@ -23,14 +20,8 @@ Training = Callable[[TrainingInput, Path, OnProgress], None]
 def run_apart(
     work: Training, inputs: TrainingInput, draft: Path, cancel: threading.Event, on_progress: OnProgress
 ) -> None:
-    """However this ends, the process has ended too."""
-    # Unlike multiprocessing, loky does not run the main script again.
-    from loky.backend.process import LokyProcess
-
-    line, theirs = Pipe()
-    process = LokyProcess(target=_serve, args=(theirs, work, inputs, draft), daemon=True)
-    process.start()
-    theirs.close()
+    """Runs `work` in a process of its own, which has ended by the time this returns or raises."""
+    process, line = start_worker(_serve, work, inputs, draft)
     try:
         while (news := _next_news(line, cancel)) is not None:
             if isinstance(news, AtcError):
@@ -45,7 +36,7 @@ def run_apart(
 def _next_news(line: Connection, cancel: threading.Event) -> tuple[int, int, float] | AtcError | None:
     try:
         while not cancel.is_set():
-            if line.poll(_CANCEL_CHECK_SECONDS):
+            if line.poll(CANCEL_CHECK_SECONDS):
                 news: tuple[int, int, float] | AtcError | None = line.recv()
                 return news
     except (EOFError, OSError):

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from atc_core.clients.hub import local_path
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import LabelScheme
 from atc_core.models.finetuned.manifest import (
     MANIFEST_FILE,
     ModelManifest,
@@ -13,8 +13,8 @@ from atc_core.models.finetuned.manifest import (
     checksum,
     read_manifest,
 )
-from atc_core.selection.pool import Pool
-from atc_core.support.errors import AtcError
+from atc_core.selection import Pool
+from atc_core.support import AtcError, require_torch
 from atc_core.training import with_defaults
 from atc_core.training.base import TrainingInput
 from atc_core.training.drafts import draft_for, publish
@@ -29,10 +29,11 @@ def train(
     cancel: threading.Event | None = None,
     on_progress: OnProgress = lambda step, steps, loss: None,
 ) -> Path:
-    """Returns the model's folder. After `AtcError` or `Cancelled` there is none.
+    """Trains a model and returns its folder. After `AtcError` or `Cancelled` there is none.
 
     `out` must be new or empty. The pretrained model is downloaded first, if need be.
     """
+    require_torch("Training")
     cancel, options, out = cancel or threading.Event(), with_defaults(options), out.expanduser().resolve()
     if len(pool.label_counts) < 2:
         raise AtcError(

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from atc_core.ui.widgets.mirrored import mirroring
+from atc_core.ui.widgets import mirroring
 
 
 def typed_keys() -> dict[str, str]:

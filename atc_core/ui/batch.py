@@ -2,14 +2,12 @@
 
 import streamlit as st
 
-from atc_core.actions import jobs, model_catalog
-from atc_core.actions.jobs import Job
+from atc_core.actions import Job, jobs, model_catalog
 from atc_core.actions.suggest import batches
 from atc_core.actions.suggest.batches import Progress
 from atc_core.actions.suggest.suggester import Suggester
-from atc_core.support.wording import counted
-from atc_core.ui.widgets.text import errors_as_messages, say, say_each
-from atc_core.ui.widgets.watching import documents_done, watch
+from atc_core.support import counted
+from atc_core.ui.widgets import documents_done, errors_as_messages, say, say_each, watch
 
 
 def controls(suggester: Suggester) -> None:
@@ -19,8 +17,12 @@ def controls(suggester: Suggester) -> None:
         return
     if job:
         _outcome(job, suggester)
-    allowed = suggester.context.is_manager or not suggester.needs_a_click
-    if allowed and not suggester.kind.by_hand and st.button("Suggest for all documents", width="stretch"):
+    allowed = suggester.context.is_manager or not suggester.model.sends_text()
+    if (
+        allowed
+        and suggester.model.runs_unattended()
+        and st.button("Suggest for all documents", width="stretch")
+    ):
         _confirm(suggester)
 
 
@@ -30,7 +32,7 @@ def _outcome(job: Job, suggester: Suggester) -> None:
         f"{job.error} {progress.done - len(progress.failures):,} of {counted(progress.total, 'document')} "
         "got votes."
     )
-    if suggester.kind.remote:
+    if suggester.model.is_remote():
         price = model_catalog.chosen(suggester.context, suggester.settings, "model").price
         text += f" The server reported {progress.usage.describe(price)}."
     say("warning" if job.error else "success", text.strip())
@@ -50,14 +52,11 @@ def _confirm(suggester: Suggester) -> None:
             f"{counted(count, 'document')} without current votes. "
             "You can annotate meanwhile, stop, and resume later."
         )
-        if suggester.kind.remote:
-            model = model_catalog.chosen(suggester.context, suggester.settings, "model")
+        if suggester.model.sends_text():
             say(
                 "warning",
-                f"This sends them, with examples, to {model.title}: about {usage.describe(model.price)}.",
+                model_catalog.describe_sending(suggester.context, suggester.settings, "them", lambda: usage),
             )
-        elif suggester.needs_a_click:
-            say("warning", "This sends their titles or texts, and the pool’s, to the embedding server.")
         if st.button("Start", type="primary"):
             batches.start_batch(suggester)
             st.rerun()

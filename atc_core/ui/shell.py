@@ -7,15 +7,17 @@ from functools import cache, partial
 
 import streamlit as st
 
-from atc_core.actions import editing, projects
-from atc_core.actions.context import GUEST, ProjectContext
-from atc_core.support.errors import AtcError, UnknownProject
+from atc_core.actions import ProjectContext, editing, projects
+from atc_core.actions.context import GUEST
+from atc_core.support import ASSETS, AtcError
+from atc_core.support.errors import UnknownProject
 from atc_core.support.memory import collect_seldom
-from atc_core.support.paths import APP_FOLDER, ASSETS, home
+from atc_core.support.paths import APP_FOLDER, home
 from atc_core.ui import sign_in
-from atc_core.ui.widgets.mirrored import by_id, hand_over_changes
-from atc_core.ui.widgets.text import errors_as_messages, say
-from atc_core.ui.widgets.visit import visit
+from atc_core.ui.editor import inbox
+from atc_core.ui.widgets import by_id, errors_as_messages, say, show_outcome, visit
+from atc_core.ui.widgets.mirrored import hand_over_changes
+from atc_core.ui.widgets.scripts import show_component
 from atc_core.workspace.accounts import Person, Role
 
 # Each page, with the least role that may open it.
@@ -64,6 +66,7 @@ def navigate() -> None:
     collect_seldom()
     st.set_page_config(page_title="ATC Assist", page_icon=ASSETS / "icon.svg", layout="wide")
     st.html(f"<style>{_styles()}</style>")
+    show_component("address", "address", {"heard": st.session_state.get("address", {}).get("message")})
     person = None
     # The page itself reports what is wrong with the workspace.
     with suppress(AtcError):
@@ -75,7 +78,8 @@ def navigate() -> None:
         _navigated.reset(token)
 
 
-def show(title: str, render: Callable[[ProjectContext], None]) -> None:
+def show(title: str, render: Callable[[ProjectContext], None], framed: bool = True) -> None:
+    """Runs a page. If `framed`, it first saves waiting edits, and shows the title and the last outcome."""
     # A deep link just after a server start runs its page file without app.py.
     if not _navigated.get():
         navigate()
@@ -105,11 +109,15 @@ def show(title: str, render: Callable[[ProjectContext], None]) -> None:
         context.require(PAGES[title])
         if person != GUEST:
             _keep_project(context)
+        if framed:
+            inbox.deliver_waiting_edits(context)
+            st.title(title)
+            show_outcome()
         render(context)
 
 
 def _keep_project(context: ProjectContext) -> None:
-    """In the address too, so that the tab keeps its project across a reload, whatever other tabs choose."""
+    """Keeps the project in the session and the address, so a reload returns to it. Draws the picker."""
     visit().project_id = context.project.id
     if st.query_params.get("project") != str(context.project.id):
         st.query_params["project"] = str(context.project.id)

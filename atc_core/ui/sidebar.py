@@ -5,19 +5,17 @@ from typing import Any
 
 import streamlit as st
 
-from atc_core.actions import model_catalog
-from atc_core.actions.context import ProjectContext
+from atc_core.actions import ProjectContext, model_catalog
 from atc_core.actions.model_catalog import ModelUse
 from atc_core.actions.suggest.suggester import Suggester
+from atc_core.documents import RunSettings
 from atc_core.documents.presets import presets
-from atc_core.documents.settings import MAX_DEMONSTRATIONS, MAX_ROUNDS, RunSettings
-from atc_core.models import kind_of
+from atc_core.documents.settings import MAX_DEMONSTRATIONS, MAX_ROUNDS
 from atc_core.selection.selectors import SELECTORS
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import counted
+from atc_core.support import AtcError, counted
 from atc_core.ui import batch
 from atc_core.ui.api_keys import key_field, typed_keys
-from atc_core.ui.widgets.mirrored import by_id, mirroring
+from atc_core.ui.widgets import by_id, mirroring
 
 _LAYOUTS = {"compact": "Compact: tags in the text", "paper": "As in the papers"}
 
@@ -47,9 +45,8 @@ def model_settings(context: ProjectContext) -> None:
 
     with st.sidebar:
         _choose(context, settings, "model")
-        if (kind := kind_of(settings.model)).reads == "pool":
-            these = "These" if kind.trained else "Apart from n, these"
-            st.caption(f"It reads no prompt. {these} settings only drive the Prompt tab’s preview.")
+        if note := suggester(context).model.settings_note:
+            st.caption(note)
         st.selectbox(
             "Demonstrations", SELECTORS, format_func=lambda name: SELECTORS[name].title, **bound("selector")
         )
@@ -72,7 +69,7 @@ def model_settings(context: ProjectContext) -> None:
 def _choose(context: ProjectContext, settings: RunSettings, role: ModelUse) -> None:
     current = model_catalog.chosen(context, settings, role)
     known = model_catalog.choices(context, role)
-    ready = [entry for entry in known if entry.ready]
+    ready = [entry for entry in known if entry.is_ready(context.scheme)]
     options = {str(entry.identity): entry for entry in (*ready, current)}
 
     def use(option: str) -> None:

@@ -2,15 +2,14 @@
 
 import streamlit as st
 
-from atc_core.actions.context import ProjectContext
+from atc_core.actions import ProjectContext
 from atc_core.actions.team import signing_in
 from atc_core.support.paths import home
-from atc_core.ui.widgets.forms import Form
+from atc_core.ui.widgets import Form, errors_as_messages, say, visit
 from atc_core.ui.widgets.scripts import show_component
-from atc_core.ui.widgets.text import errors_as_messages, say
-from atc_core.ui.widgets.visit import visit
+from atc_core.workspace import Workspace
 from atc_core.workspace.accounts import Person
-from atc_core.workspace.database import Workspace, open_workspace
+from atc_core.workspace.database import open_workspace
 
 
 class _PasswordChanged:
@@ -57,9 +56,8 @@ def account_menu(context: ProjectContext) -> None:
     if not context.in_team:
         return
     with st.sidebar, st.container(horizontal=True, vertical_alignment="center"):
-        show_component(
-            "cookie", "cookie", {"name": _cookie(context.workspace), "value": context.person.token}
-        )
+        cookie = {"name": _cookie(context.workspace), "value": context.person.token}
+        show_component("cookie", "cookie", cookie)
         st.text(context.person.name, width="stretch")
         with st.popover("Account"):
             if st.button("Sign out"):

@@ -6,7 +6,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from atc_core.documents.document import digest
+from atc_core.documents import digest
 from atc_core.workspace.rows import Database, find_row, upsert
 from atc_core.workspace.tables import accounts, attempts, sign_ins
 
@@ -79,7 +79,7 @@ def signed_in_as(db: Database, token: str) -> Person | None:
 
 
 def failures_of(db: Database, login: str) -> tuple[int, float]:
-    """How many in a row, and the time from which the next attempt is allowed."""
+    """The failed sign-ins in a row, and the time from which the next attempt is allowed."""
     db.execute(attempts.delete().where(attempts.c.next_allowed < time.time() - _FAILURES_REMEMBERED_SECONDS))
     row = find_row(db, attempts, login_hash=digest(login))
     return (row.failures, row.next_allowed) if row else (0, 0)

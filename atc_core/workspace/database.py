@@ -7,12 +7,13 @@ import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any
 
 import sqlalchemy as sa
 
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 from atc_core.workspace.rows import Database, find_row, upsert
 from atc_core.workspace.tables import facts
 
@@ -84,12 +85,12 @@ class Workspace:
 
     @contextmanager
     def writing(self) -> Iterator[Database]:
-        """All or nothing. It takes the write lock at once, so what it reads cannot change under it."""
+        """A transaction that takes the write lock at once, so what it reads cannot change under it."""
         with self._write_turn, self._transaction(self._begin["writing"]) as db:
             yield db
 
     def relocated(self, model: str) -> str:
-        """A model trained here is stored by its full path, which changes with a move or a restored backup."""
+        """The path of a model that was trained here, corrected if the workspace has moved since."""
         stored = PureWindowsPath(model) if "\\" in model else PurePosixPath(model)
         own = self.folder / MODELS_FOLDER / stored.name
         moved = stored.is_absolute() and stored.parent.name == MODELS_FOLDER and not Path(model).is_dir()
@@ -130,14 +131,15 @@ class Workspace:
 
 
 def _sqlite(file: Path) -> sa.Engine:
-    engine = sa.create_engine(
-        sa.URL.create("sqlite", database=str(file)), connect_args={"timeout": 30}, **_POOL
-    )
+    address = sa.URL.create("sqlite", database=str(file))
+    engine = sa.create_engine(address, connect_args={"timeout": 30}, **_POOL)
     sa.event.listen(engine, "connect", _configure_sqlite)
     return engine
 
 
 def _postgresql(url: str) -> sa.Engine:
+    if not find_spec("psycopg"):
+        raise AtcError('ATC_DATABASE_URL needs the PostgreSQL driver. Run: pip install "psycopg[binary]"')
     with suppress(sa.exc.ArgumentError, ValueError):
         if (address := sa.make_url(url)).drivername.startswith("postgres"):
             address = address.set(drivername="postgresql+psycopg")
@@ -176,6 +178,6 @@ _open = cache(Workspace)
 
 
 def open_workspace(folder: Path) -> Workspace:
-    """One for each folder and process."""
+    """The workspace in this folder, opened once for each process."""
     with _opening:
         return _open(folder, os.environ.get("ATC_DATABASE_URL", "").strip())

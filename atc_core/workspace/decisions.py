@@ -2,11 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from functools import lru_cache
 
 import sqlalchemy as sa
 
+from atc_core.documents import Question
 from atc_core.documents.editing.decisions import Decision
 from atc_core.documents.editing.draft import Draft
 from atc_core.workspace.projects import ADJUDICATED, AnnotatorScope
@@ -49,7 +50,7 @@ _HANDLED = sa.select(
 def _decision(
     document_id: int, client: str, sequence: int, time: str, kind: str, payload: str, seen: str
 ) -> Decision:
-    """Each edit replays all the earlier ones on its document."""
+    """Parses a row. It is cached, since each edit replays all the earlier ones on its document."""
     fields = {"document_id": document_id, "client": client, "sequence": sequence, "time": time}
     return Decision.model_validate(
         fields | {"edit": json.loads(payload) | {"kind": kind}, "on_screen": json.loads(seen)}
@@ -57,7 +58,7 @@ def _decision(
 
 
 def is_handled(db: Database, decision: Decision) -> bool:
-    """A browser sends its edits in order, so one that is older than a stored one was stored or refused."""
+    """Whether this edit, or a later one of its browser on the document, is stored. They come in order."""
     key = {"client": decision.client, "sequence": decision.sequence, "document_id": decision.document_id}
     return bool(db.scalar(_HANDLED, key))
 
@@ -70,7 +71,7 @@ def add_decision(db: Database, scope: AnnotatorScope, author: str, decision: Dec
 
 
 def load_decisions(db: Database, scope: AnnotatorScope, ids: Sequence[int]) -> dict[int, list[Decision]]:
-    """By document, in the order in which they were saved."""
+    """Each document's decisions, in the order in which they were saved."""
     found: dict[int, list[Decision]] = defaultdict(list)
     for row in rows_about(db, _DECISIONS, ids, annotator=scope.annotator):
         found[row.document_id].append(_decision(*row))
@@ -78,17 +79,18 @@ def load_decisions(db: Database, scope: AnnotatorScope, ids: Sequence[int]) -> d
 
 
 def set_progress(db: Database, scope: AnnotatorScope, document_id: int, draft: Draft, revision: int) -> None:
-    offered = [c for key in draft.decided if (c := draft.components[key]).suggestion and not c.blind]
-    counted = {
+    origins = {key: draft.origins[Question(key)] for key in draft.decided}
+    offered = {key: each.suggestion for key, each in origins.items() if each.suggestion and not each.blind}
+    counted: dict[str, Sized] = {
         "components": draft.components,
-        "decided": draft.decided,
+        "decided": origins,
         "proposed": draft.proposed,
         "flagged": draft.flagged,
         "dropped": draft.dropped,
         "conflicts": draft.conflicts(),
         "unapplied": draft.unapplied,
         "offered": offered,
-        "taken": [c for c in offered if c.suggestion and c.suggestion.label == c.label],
+        "taken": [key for key, found in offered.items() if found.label == draft.components[key].label],
     }
     state = {"revision": revision, "finished": draft.finished, "skipped": draft.skipped}
     state["open_questions"] = draft.open_questions
@@ -110,7 +112,7 @@ def beginners(db: Database, ids: Sequence[int]) -> dict[int, list[str]]:
 
 
 def count_decisions(db: Database, project_id: int, ids: Sequence[int] | None = None) -> int:
-    """Everybody's edits and rulings on these documents, or in the whole project."""
+    """Counts everybody's edits and rulings on these documents, or in the whole project."""
     query = sa.select(sa.func.count()).where(decisions.c.project_id == project_id)
     if ids is None:
         return db.scalar(query) or 0

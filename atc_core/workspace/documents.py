@@ -8,14 +8,13 @@ from typing import Any, Literal
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from atc_core.documents.annotations import AnnotatedText, Component, Source
-from atc_core.documents.ballots import Suggestion
-from atc_core.documents.document import digest
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import AnnotatedText, Component, LabelScheme, Suggestion, digest
+from atc_core.documents.annotations import Source
 from atc_core.documents.text.layout import title_of
 from atc_core.formats.brat.reading import read_brat
 from atc_core.formats.brat.writing import write_standoff
-from atc_core.support.wording import numbered, one_line
+from atc_core.support import one_line
+from atc_core.support.wording import numbered
 from atc_core.workspace.projects import Project
 from atc_core.workspace.rows import Database, Row, batches, rows_about
 from atc_core.workspace.tables import contents, documents
@@ -64,7 +63,7 @@ def _digest(annotated: AnnotatedText, standoff: str | None) -> str:
 
 
 def _standoff(annotated: AnnotatedText, scheme: LabelScheme) -> str | None:
-    """Whatever format a document came in, it is stored as brat files."""
+    """The document's .ann file. Whatever format it came in, it is stored as brat."""
     if annotated.standoff or annotated.components or annotated.links:
         return write_standoff(annotated, scheme)
     return annotated.standoff
@@ -76,7 +75,7 @@ def _provenance(components: Sequence[Component]) -> Any:
 
 
 def identities(db: Database, project: Project) -> list[Identity]:
-    """Of the user's own documents, the oldest first."""
+    """The names and hashes of the user's own documents, the oldest first."""
     columns = documents.c["id", "name", "digest", "mode", "in_pool", "fingerprint"]
     query = (
         sa.select(*columns)
@@ -87,7 +86,7 @@ def identities(db: Database, project: Project) -> list[Identity]:
 
 
 def unique_names(db: Database, project: Project, spelled: Callable[[str], str] = str) -> dict[int, str]:
-    """By id. A later document of the same name gets a number, whichever documents are listed or exported."""
+    """Each document's name by id. A later document of the same name gets a number."""
     query = sa.select(*documents.c["id", "name"]).filter_by(project_id=project.id)
     rows = db.execute(query.order_by(documents.c.practice, documents.c.id)).all()
     return dict(zip((row.id for row in rows), numbered(spelled(row.name) for row in rows), strict=True))
@@ -96,7 +95,7 @@ def unique_names(db: Database, project: Project, spelled: Callable[[str], str] =
 def add_documents(
     db: Database, project: Project, texts: Sequence[AnnotatedText], mode: Mode | None, practice: bool = False
 ) -> list[int]:
-    """With no mode they go to the pool alone."""
+    """Stores the texts and returns their ids. With no mode they go to the pool alone."""
     if not texts:
         return []
     shared = {"project_id": project.id, "mode": mode, "in_pool": mode is None, "practice": practice}
@@ -128,12 +127,12 @@ def add_documents(
 
 
 def searchable(text: str) -> str:
-    """SQLite ignores case for ASCII letters only."""
+    """The text in lower case and on one line. SQLite ignores case for ASCII letters only."""
     return one_line(text).casefold()
 
 
 def load_documents(db: Database, project: Project, ids: Sequence[int]) -> list[StoredDocument]:
-    """In the order asked for, without those that do not exist."""
+    """The project's documents with these ids, in that order, without those that do not exist."""
     found = {
         row.document_id: StoredDocument(
             row.document_id,

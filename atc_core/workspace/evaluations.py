@@ -19,7 +19,7 @@ class StoredEvaluations:
     scope: AnnotatorScope
 
     def rows(self) -> dict[int, dict[str, Any]]:
-        """By id, the newest first."""
+        """Each run's line in the table, by id, the newest first."""
         query = sa.select(evaluations.c.id, evaluations.c.summary).filter_by(**self.scope.key)
         with self.workspace.reading() as db:
             return {row.id: row.summary for row in db.execute(query.order_by(evaluations.c.id.desc()))}

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 import sqlalchemy as sa
 
-from atc_core.support.errors import Cancelled
+from atc_core.support import Cancelled
 from atc_core.workspace.database import StorageError, Workspace
 from atc_core.workspace.rows import upsert
 from atc_core.workspace.tables import leases
@@ -20,7 +20,7 @@ _ASK_AGAIN_SECONDS = 0.3
 
 @contextmanager
 def lease(workspace: Workspace, name: str, cancel: threading.Event) -> Iterator[bool]:
-    """Waits its turn. Gives True if another had the job first, whose result may now be stored."""
+    """Holds a named lock across processes. Gives True if it had to wait for another holder."""
     holder, waited = secrets.token_hex(8), False
 
     def take() -> bool:

@@ -8,18 +8,19 @@ from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
+from atc_core.workspace import tables
 from atc_core.workspace.documents import Mode, searchable
 from atc_core.workspace.projects import ADJUDICATED, AnnotatorScope
 from atc_core.workspace.rows import Database, Query, find_row
 from atc_core.workspace.tables import assignments, contents, documents, offers, progress, projects, seats
 
-# `work` is the user's own documents to annotate or, until there are any, the practice ones.
-DocumentFilter = Literal["all", "work", "unfinished", "finished", "flagged", "skipped", "pool"]
-_TO_ANNOTATE: tuple[DocumentFilter, ...] = ("work", "unfinished")
+# `queue` is the user's own documents to annotate or, until there are any, the practice ones.
+DocumentFilter = Literal["all", "queue", "unfinished", "finished", "flagged", "skipped", "pool"]
+_TO_ANNOTATE: tuple[DocumentFilter, ...] = ("queue", "unfinished")
 
 
 def _of_progress(name: str, default: object = 0) -> sa.Label[Any]:
-    """A document has no progress row until the annotator or a model has touched it."""
+    """A progress column, with a default for a document that nobody has touched yet."""
     return sa.func.coalesce(progress.c[name], default).label(name)
 
 
@@ -30,18 +31,15 @@ _COUNTS = [
     *map(_of_progress, ("decided", "proposed", "flagged", "dropped", "conflicts", "unapplied")),
 ]
 _FILTERS: dict[DocumentFilter, Any] = {
-    "work": sa.true(),
+    "queue": sa.true(),
     "unfinished": sa.not_(_FINISHED),
     "finished": _FINISHED,
     "flagged": progress.c.flagged > 0,
     "skipped": _SKIPPED,
 }
 _SETTLED = progress.alias("settled")
-_PROJECT, _ANNOTATOR = (
-    sa.bindparam("project_id", type_=sa.Integer),
-    sa.bindparam("annotator", type_=sa.String),
-)
-_DOCUMENT = sa.bindparam("document_id", type_=sa.Integer)
+_PROJECT, _ANNOTATOR = sa.bindparam("project_id", type_=sa.Integer), tables.ANNOTATOR
+_DOCUMENT, _LIMIT = sa.bindparam("document_id", type_=sa.Integer), sa.bindparam("limit", type_=sa.Integer)
 _SITUATION = sa.select(
     sa.exists().where(
         documents.c.project_id == _PROJECT, documents.c.mode.is_not(None), ~documents.c.practice
@@ -104,7 +102,7 @@ class _View:
     only_practice: bool
     only_assigned: bool
     by_doubt: bool
-    # Only the practice texts, only the user's own, or whichever the filter_ has.
+    # Only the practice texts, only the user's own, or whichever the filter has.
     practice: bool | None
 
     @property
@@ -112,9 +110,8 @@ class _View:
         return [offers.c.doubt.desc().nulls_last()] if self.by_doubt else []
 
     def select(self, *columns: Any) -> Query:
-        joined = documents.outerjoin(progress, _of_annotator(progress)).outerjoin(
-            offers, _of_annotator(offers)
-        )
+        joined = documents.outerjoin(progress, tables.of_annotator(progress))
+        joined = joined.outerjoin(offers, tables.of_annotator(offers))
         query = sa.select(*columns).select_from(joined).where(documents.c.project_id == _PROJECT)
         if self.practice is not None:
             query = query.where(documents.c.practice == self.practice)
@@ -129,7 +126,7 @@ class _View:
             disputed = progress.c.open_questions > 0
             own: dict[DocumentFilter, Any] = {
                 "all": sa.true(),
-                "work": ~progress.c.finished | (progress.c.revision > 0),
+                "queue": ~progress.c.finished | (progress.c.revision > 0),
                 "unfinished": disputed,
             }
             return query.where(progress.c.document_id.is_not(None), (_FILTERS | own)[self.filter_])
@@ -142,7 +139,7 @@ class _View:
         return query.where(_FILTERS[self.filter_])
 
     def _in_pool(self) -> sa.ColumnElement[bool]:
-        """A disputed document is in nobody's pool. Only a manager's has what others alone have settled."""
+        """The condition for the pool: never a disputed document, and others' only for a manager."""
         of_document = _SETTLED.c.document_id == documents.c.id, _SETTLED.c.annotator == ADJUDICATED
         disputed = sa.exists().where(*of_document, _SETTLED.c.open_questions > 0)
         condition = (documents.c.in_pool | _FINISHED) & (_COMPONENTS > 0) & ~disputed
@@ -152,12 +149,8 @@ class _View:
         return condition
 
 
-def _of_annotator(table: sa.Table) -> sa.ColumnElement[bool]:
-    return (table.c.document_id == documents.c.id) & (table.c.annotator == _ANNOTATOR)
-
-
 def _assigned() -> sa.ColumnElement[bool]:
-    return sa.exists().where(_of_annotator(assignments))
+    return sa.exists().where(tables.of_annotator(assignments))
 
 
 def has_only_practice(db: Database, scope: AnnotatorScope) -> bool:
@@ -199,7 +192,7 @@ def is_listed(db: Database, scope: AnnotatorScope, document_id: int) -> bool:
 
 
 def may_edit(db: Database, scope: AnnotatorScope, document_id: int) -> bool:
-    """Also one that was open before it was assigned to another, so that no waiting edit is lost."""
+    """Whether it is listed for the annotator or was once open, so that no waiting edit is lost."""
     proposal = find_row(db, offers, **scope.on(document_id))
     return bool(proposal and proposal.opened) or is_listed(db, scope, document_id)
 
@@ -209,9 +202,7 @@ def _entries(view: _View) -> Query:
     own = documents.c["id", "name", "title", "mode", "in_pool", "practice"]
     query = view.select(own, *_COUNTS, _FINISHED, _SKIPPED, _of_progress("revision"), offers.c.doubt)
     query = query.order_by(documents.c.practice, *view.queue_order, documents.c.id)
-    return query.offset(sa.bindparam("offset", type_=sa.Integer)).limit(
-        sa.bindparam("limit", type_=sa.Integer)
-    )
+    return query.offset(sa.bindparam("offset", type_=sa.Integer)).limit(_LIMIT)
 
 
 def entries(
@@ -258,7 +249,7 @@ def _count_before(view: _View) -> Query:
 
 def count_before(db: Database, scope: AnnotatorScope, document_id: int) -> int:
     """How many documents to annotate stand before this one in the queue."""
-    return _run(db, scope, "work", _count_before, document_id=document_id).scalar() or 0
+    return _run(db, scope, "queue", _count_before, document_id=document_id).scalar() or 0
 
 
 @cache
@@ -267,9 +258,9 @@ def _next_unfinished(view: _View) -> Query:
     turn = sa.case((_SKIPPED, progress.c.revision), else_=0)
     query = view.select(documents.c.id).where(documents.c.id != _DOCUMENT)
     query = query.order_by(turn, *view.queue_order, documents.c.id < _DOCUMENT, documents.c.id)
-    return query.limit(sa.bindparam("limit", type_=sa.Integer))
+    return query.limit(_LIMIT)
 
 
 def next_unfinished(db: Database, scope: AnnotatorScope, after: int, count: int) -> list[int]:
-    """The most doubtful, or else those after `after`, going round to the start. Skipped ones come last."""
+    """The next ids: the most doubtful, or else those after `after`. Skipped ones come last."""
     return list(_run(db, scope, "unfinished", _next_unfinished, document_id=after, limit=count).scalars())

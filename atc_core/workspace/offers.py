@@ -1,4 +1,4 @@
-"""What models have offered an annotator on a document: spans, and a measure of doubt."""
+"""The spans that a model has proposed to an annotator, and each document's doubt."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from atc_core.documents.document import Span
+from atc_core.documents import Span
 from atc_core.workspace.projects import AnnotatorScope, PoolVersion
 from atc_core.workspace.rows import Database, rows_about, select_by, upsert
 from atc_core.workspace.tables import documents, offers
@@ -29,30 +29,18 @@ def load_offers(db: Database, scope: AnnotatorScope, ids: Sequence[int]) -> dict
     return found
 
 
-def save_spans(
-    db: Database, scope: AnnotatorScope, document_id: int, spans: Sequence[Span], pool: PoolVersion
-) -> None:
-    values = {
-        "spans": [span.fragments for span in spans],
-        "pool_edition": pool.edition,
-        "pool_growth": pool.growth,
-    }
+def update_offer(db: Database, scope: AnnotatorScope, document_id: int, **values: object) -> None:
     upsert(db, offers, scope.on(document_id), values)
 
 
-def clear_spans(db: Database, scope: AnnotatorScope, document_id: int) -> None:
-    upsert(db, offers, scope.on(document_id), {"spans": None})
-
-
-def save_doubt(db: Database, scope: AnnotatorScope, document_id: int, doubt: float | None) -> None:
-    upsert(db, offers, scope.on(document_id), {"doubt": doubt})
+def save_spans(
+    db: Database, scope: AnnotatorScope, id_: int, spans: Sequence[Span], pool: PoolVersion
+) -> None:
+    fragments = [span.fragments for span in spans]
+    update_offer(db, scope, id_, spans=fragments, pool_edition=pool.edition, pool_growth=pool.growth)
 
 
 def clear_doubts(db: Database, scope: AnnotatorScope) -> None:
     in_project = sa.select(documents.c.id).filter_by(project_id=scope.project_id)
     own = offers.c.annotator == scope.annotator, offers.c.document_id.in_(in_project)
     db.execute(offers.update().where(*own).values(doubt=None))
-
-
-def mark_opened(db: Database, scope: AnnotatorScope, document_id: int) -> None:
-    upsert(db, offers, scope.on(document_id), {"opened": True})

@@ -1,12 +1,11 @@
-"""Projects, and each annotator's scope in them."""
+"""Projects, and each annotator's position, settings and pool version in them."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import sqlalchemy as sa
 
-from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.settings import RunSettings
+from atc_core.documents import LabelScheme, RunSettings
 from atc_core.workspace.rows import Database, find_row, select_by, upsert
 from atc_core.workspace.tables import documents, projects, seats
 

@@ -21,7 +21,7 @@ def batches(ids: Sequence[Id]) -> Iterator[Sequence[Id]]:
 
 @cache
 def select_by(table: sa.Table, *names: str) -> Query:
-    """Each name is a column, and the parameter that it must equal."""
+    """A query in which each named column must equal the parameter of that name."""
     return sa.select(table).where(*(table.c[name] == sa.bindparam(name) for name in names))
 
 
@@ -35,7 +35,7 @@ def _among_documents(query: Query) -> Query:
 
 
 def rows_about(db: Database, query: Query, ids: Sequence[int], **parameters: object) -> Iterator[Row]:
-    """The rows whose `document_id` is among `ids`. `query` must be one that is kept."""
+    """The rows whose `document_id` is among `ids`. `query` is a cache key, so build it only once."""
     for batch in batches(ids):
         yield from db.execute(_among_documents(query), parameters | {"ids": batch}).all()
 

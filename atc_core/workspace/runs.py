@@ -1,19 +1,21 @@
 """The latest votes on each document under each settings, so that they stay as the annotator saw them."""
 
+import json
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from atc_core.pipeline.predictor import Result
+from atc_core.pipeline import Result
 from atc_core.workspace.projects import AnnotatorScope, PoolVersion
 from atc_core.workspace.rows import Database, rows_about, select_by, upsert
 from atc_core.workspace.tables import documents, runs
 
 _RESULT = TypeAdapter(Result)
+# Stored votes begin with it. Raise it with any change to `Result` that `unpack` must convert.
+_VERSION = b"2"
 
 
 @dataclass(frozen=True)
@@ -21,26 +23,29 @@ class Run:
     result: Result
     pool: PoolVersion
 
-    @property
-    def doubt(self) -> float | None:
-        suggestions = self.result.by_span.values()
-        return 1 - fmean(found.confidence for found in suggestions) if suggestions else None
+
+def unpack(stored: bytes) -> Result:
+    """Reads votes of any version."""
+    content = zlib.decompress(stored)
+    if content.startswith(b"{"):
+        # Version 1 had no number, and asked only for labels.
+        fields = json.loads(content)
+        return _RESULT.validate_python(fields | {"questions": [[span] for span in fields["spans"]]})
+    return _RESULT.validate_json(content.removeprefix(_VERSION))
 
 
 def load_runs(db: Database, scope: AnnotatorScope, ids: Sequence[int], settings_key: str) -> dict[int, Run]:
     key = {"annotator": scope.annotator, "settings_key": settings_key}
     return {
-        row.document_id: Run(
-            _RESULT.validate_json(zlib.decompress(row.result)), PoolVersion(row.pool_edition, row.pool_growth)
-        )
+        row.document_id: Run(unpack(row.result), PoolVersion(row.pool_edition, row.pool_growth))
         for row in rows_about(db, select_by(runs, *key), ids, **key)
     }
 
 
 def save_run(db: Database, scope: AnnotatorScope, document_id: int, settings_key: str, run: Run) -> None:
     # The rounds' prompts repeat each other, so they compress well.
-    result = zlib.compress(_RESULT.dump_json(run.result), 1)
-    values = {"pool_edition": run.pool.edition, "pool_growth": run.pool.growth, "doubt": run.doubt}
+    result = zlib.compress(_VERSION + _RESULT.dump_json(run.result), 1)
+    values = {"pool_edition": run.pool.edition, "pool_growth": run.pool.growth, "doubt": run.result.doubt}
     upsert(db, runs, scope.on(document_id) | {"settings_key": settings_key}, values | {"result": result})
 
 

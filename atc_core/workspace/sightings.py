@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from atc_core.workspace.projects import AnnotatorScope
 from atc_core.workspace.rows import Database, batches
-from atc_core.workspace.tables import assignments, documents, progress, sightings
+from atc_core.workspace.tables import assignments, documents, of_annotator, progress, sightings
 
 WHOLE_TEXT = 2**31 - 1
 
@@ -18,25 +18,21 @@ _SIGHTINGS = sa.select(*sightings.c["fingerprint", "first_letter", "end_letter",
 )
 
 
-def _of_annotator(table: sa.Table) -> sa.ColumnElement[bool]:
-    return (table.c.document_id == documents.c.id) & (table.c.annotator == sa.bindparam("annotator"))
-
-
 _UNFINISHED = (
     sa.select(documents.c.fingerprint, assignments.c.blind)
-    .outerjoin_from(documents, assignments, _of_annotator(assignments))
+    .outerjoin_from(documents, assignments, of_annotator(assignments))
     .where(
         documents.c.project_id == sa.bindparam("project_id"),
         documents.c.fingerprint.in_(_AMONG),
         documents.c.mode.is_not(None),
-        ~sa.exists().where(_of_annotator(progress), progress.c.finished),
+        ~sa.exists().where(of_annotator(progress), progress.c.finished),
     )
 )
 
 
 @dataclass(frozen=True)
 class Sighting:
-    """The labels in one stretch of a text. It is counted in letters, so that it fits every copy."""
+    """The labels in one stretch of a text. Its offsets count letters, so that it fits every copy."""
 
     fingerprint: str
     first_letter: int = 0
@@ -59,7 +55,7 @@ def sightings_of(db: Database, person: str, fingerprints: Collection[str]) -> di
 
 
 def unrecorded(db: Database, person: str, wanted: Collection[Sighting]) -> set[Sighting]:
-    """Those that would add to what is known."""
+    """The sightings that are not yet covered by this person's record."""
     known = sightings_of(db, person, {each.fingerprint for each in wanted})
     return {each for each in wanted if known[each.fingerprint].isdisjoint({each, Sighting(each.fingerprint)})}
 

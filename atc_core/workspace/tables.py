@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 metadata = sa.MetaData()
+ANNOTATOR = sa.bindparam("annotator", type_=sa.String)
 
 
 def _belongs_to(table: str, primary_key: bool = False) -> sa.Column[int]:
@@ -143,7 +144,7 @@ sightings = sa.Table(
     sa.Column("time", sa.Double, nullable=False),
 )
 
-# One annotator's place and settings in one project.
+# One annotator's position and settings in one project: the row of an AnnotatorScope.
 seats = sa.Table(
     "seats",
     metadata,
@@ -243,3 +244,8 @@ leases = sa.Table(
     sa.Column("holder", sa.String, nullable=False),
     sa.Column("expires", sa.Double, nullable=False),
 )
+
+
+def of_annotator(table: sa.Table) -> sa.ColumnElement[bool]:
+    """Joins the table to `documents`, for the annotator that the parameter of that name gives."""
+    return (table.c.document_id == documents.c.id) & (table.c.annotator == ANNOTATOR)

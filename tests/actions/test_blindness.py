@@ -8,16 +8,17 @@ import pytest
 from atc_core.actions import auditing, blindness, editing, training
 from atc_core.actions.exporting import affected_lines, count_withheld, export, export_everybody
 from atc_core.actions.importing import delete_documents, import_documents
-from atc_core.actions.samples import sample_documents
 from atc_core.actions.suggest.inspecting import admit_inspection, admit_similar, find_similar, inspect
 from atc_core.actions.suggest.suggester import Suggester, VotingStatus
 from atc_core.actions.team import managing
+from atc_core.documents import Question
 from atc_core.documents.annotations import AnnotatedText
 from atc_core.documents.settings import RunSettings
 from atc_core.formats import EXPORTS
 from atc_core.formats.files import InputFile
 from atc_core.formats.reading import read_files
 from atc_core.models.finetuned.manifest import TrainingOptions
+from atc_core.pipeline.samples import sample_documents
 from atc_core.ui.editor.notices import line_notices
 from atc_core.ui.editor.views import document_data
 from atc_core.workspace.projects import ADJUDICATED, Preferences
@@ -41,7 +42,7 @@ def covered(context, opened, kind, **payload):
 def is_blind_choice(context, opened, key="T3", made_at=None):
     choice = decision(opened.id, "label", covered=True, component=key, label="Claim")
     assert not editing.record(context, [choice.model_copy(update={"made_at": made_at or time.time()})])
-    return context.find(opened.id).draft.components[key].blind
+    return context.find(opened.id).draft.origins[Question(key)].blind
 
 
 def sent_to_the_editor(context, opened, votes=None, similar=None):
@@ -103,7 +104,10 @@ def test_words_that_were_uncovered_are_not_blind_under_another_component(context
     covered(context, opened, "delete", component="T2")
     for key, span in (("again", opened.draft.components["T2"].span.extent), ("new", (22, 29))):
         covered(context, opened, "add", component=key, fragments=[span], label="Claim")
-    assert [context.find(opened.id).draft.components[key].blind for key in ("again", "new")] == [False, True]
+    assert [context.find(opened.id).draft.origins[Question(key)].blind for key in ("again", "new")] == [
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize("name", EXPORTS)

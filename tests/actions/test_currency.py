@@ -11,7 +11,6 @@ import pytest
 from atc_core.actions import editing, evaluating, pooling
 from atc_core.actions.exporting import count_outdated, export
 from atc_core.actions.importing import delete_documents, import_documents
-from atc_core.actions.samples import sample_documents
 from atc_core.actions.suggest import batches, chores
 from atc_core.actions.suggest.inspecting import inspect
 from atc_core.actions.suggest.suggester import Suggester
@@ -19,6 +18,7 @@ from atc_core.documents.settings import RunSettings
 from atc_core.evaluation import tables
 from atc_core.evaluation.intervals import compare
 from atc_core.formats import FORMATS
+from atc_core.pipeline.samples import sample_documents
 from atc_core.support.errors import AtcError
 from tests.helpers.making import BENCHES, ESSAYS, annotated, decision
 from tests.helpers.stand_in_server import Reply, StandInServer

@@ -93,7 +93,7 @@ def test_pasted_replies_give_the_same_votes_as_the_server(context):
         assert blank.exchanges[0].prompt == ballot.exchanges[0].prompt
         [sent] = ballot.exchanges
         by_hand.paste_reply(opened, ballot.round, sent.prompt, 0, f"Sure!\n```json\n{sent.reply}\n```")
-    assert by_hand.votes(opened, being_read=False).suggestions == asked.by_span
+    assert by_hand.votes(opened, being_read=False).suggestions == asked.by_question
 
 
 def test_the_command_line_reports_usage_and_a_repeated_run_sends_nothing(atc, server, tmp_path, monkeypatch):

@@ -17,19 +17,19 @@ WALK = Walkthrough(CORPUS, CORPUS.texts[0], QUICK)
 
 
 def labels(walk):
-    return [[vote.label for vote in ballot.votes] for ballot in walk.predictor.run(*walk.plan).ballots]
+    return [[vote.label for vote in ballot.votes] for ballot in walk.predictor.run(walk.task).ballots]
 
 
 def test_examples_chosen_by_hand_vote_as_when_drawn_and_never_include_the_text_itself():
-    drawn = tuple(WALK.plan[0].rounds[0].examples)
+    drawn = tuple(WALK.task.rounds[0].examples)
     by_hand = replace(WALK, by_hand=((WALK.example, *drawn),))
-    assert by_hand.plan[0].rounds[0].examples == list(drawn)
+    assert by_hand.task.rounds[0].examples == list(drawn)
     assert labels(by_hand) == labels(WALK)[:1]
     assert [len(rest) for rest in leaving_each_out(drawn)] == [4] * 5
 
 
 def test_the_learner_follows_corrupted_examples():
-    drawn = WALK.plan[0].rounds[0].examples
+    drawn = WALK.task.rounds[0].examples
     wrong = corrupted(drawn, 1, ESSAYS, seed=0)
     assert all(
         a != b
@@ -83,12 +83,12 @@ def test_the_lessons_answers_are_what_the_product_gives():
     def right_with(examples):
         return right(labels(replace(walk, by_hand=(tuple(examples),)))[0])
 
-    suggestions, rounds = walk.predictor.run(*walk.plan).suggestions, list(map(right, labels(walk)))
+    suggestions, rounds = walk.predictor.run(walk.task).suggestions, list(map(right, labels(walk)))
     tokens = [
         estimate_tokens(each.prompts[0].text) for each in (walk, walk.but(fts=True), walk.but(essay=False))
     ]
     *split, last = (number for number, found in enumerate(suggestions, 1) if len(found.votes) > 1)
-    misled = [right_with(corrupted(walk.plan[0].rounds[0].examples, share, ESSAYS, 0)) for share in (0.5, 1)]
+    misled = [right_with(corrupted(walk.task.rounds[0].examples, share, ESSAYS, 0)) for share in (0.5, 1)]
     points = Study(walk.but(n=1), (), 12, 5).run(threading.Event(), lambda _: None).points
     answers = [
         "from {:,} to {:,}. Without *Full text* it has {:,}".format(*tokens),

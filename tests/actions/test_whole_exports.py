@@ -43,11 +43,11 @@ def offered(scope=None):
 def test_practice_texts_are_exported_only_under_their_own_name(context):
     finish(context, context.find(1))
     assert offered() == ("practice", ["Download 4 practice texts"])
-    assert [offered(scope)[1] for scope in ("all", "work", "finished", "pool")] == [[]] * 4
+    assert [offered(scope)[1] for scope in ("all", "queue", "finished", "pool")] == [[]] * 4
     import_documents(context, texts("a", "b", "c"), "pool")
     assert offered() == ("all", ["Download 3 documents"]) and offered("pool")[1] == ["Download 3 documents"]
     import_documents(context, texts("d", "e", "f"), "check")
-    assert offered() == ("all", ["Download 6 documents"]) and offered("work")[1] == ["Download 3 documents"]
+    assert offered() == ("all", ["Download 6 documents"]) and offered("queue")[1] == ["Download 3 documents"]
 
 
 @pytest.mark.parametrize("plain", [False, True])
@@ -119,11 +119,8 @@ def test_a_split_that_comes_later_is_applied(context, corpus, purpose, with_the_
     import_documents(context, reading.documents, purpose)
     later = reading if with_the_essays else read_paths([corpus / "train-test-split.csv"], ESSAYS)
     report = import_documents(context, later.documents, "check", later.split)
-    assert (names(context, "work"), names(context, "pool"), report.added) == ("b", "acd", 0)
-    assert (
-        pooling.pool_size(context).own == 3
-        and editing.find_position(context).current.stored.imported.name == "b"
-    )
+    assert (names(context, "queue"), names(context, "pool"), report.added) == ("b", "acd", 0)
+    assert pooling.pool_size(context).own == 3 and editing.find_position(context).current.name == "b"
 
 
 def test_a_late_split_leaves_begun_work_in_the_queue(context, corpus):
@@ -132,5 +129,5 @@ def test_a_late_split_leaves_begun_work_in_the_queue(context, corpus):
     editing.record(context, [decision(5, "label", component="T1", label="Claim")])
     finish(context, context.find(7))
     report = import_documents(context, [], "check", reading.split)
-    assert (names(context, "work"), names(context, "pool"), names(context, "finished")) == ("ab", "acd", "c")
+    assert (names(context, "queue"), names(context, "pool"), names(context, "finished")) == ("ab", "acd", "c")
     assert (report.moved_to_pool, report.kept_in_queue) == (2, 1)

@@ -7,7 +7,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from atc_core.actions import auditing, editing, pooling, projects
 from atc_core.actions.exporting import affected_lines
 from atc_core.actions.importing import import_documents
-from atc_core.actions.samples import sample_documents
 from atc_core.actions.suggest import batches, chores
 from atc_core.actions.suggest.inspecting import find_similar
 from atc_core.actions.suggest.suggester import Suggester
@@ -16,6 +15,7 @@ from atc_core.documents.scheme import scheme_of_typed_labels
 from atc_core.documents.settings import RunSettings
 from atc_core.documents.text.words import stems
 from atc_core.formats.brat.reading import read_brat
+from atc_core.pipeline.samples import sample_documents
 from atc_core.selection.pool import Pool
 from atc_core.selection.similar import similar_components
 from atc_core.support.errors import AtcError
@@ -31,7 +31,7 @@ def test_a_plain_text_gets_spans_that_no_refit_moves_while_it_is_read(context):
     suggester = Suggester(context, RunSettings())
     opened, votes = suggester.prepare(opened, being_read=True, wait=60)
     assert len(set(opened.draft.document.spans) & set(first.document.spans)) > len(first.components) / 2
-    assert votes.suggestions.keys() == set(opened.draft.document.spans)
+    assert votes.suggestions.keys() == set(opened.draft.document.questions)
     assert entries(context)[0].proposed == len(opened.draft.components)
     finish(context, add(context, "check", second))
     for _ in range(2):

@@ -3,8 +3,9 @@
 from playwright.sync_api import expect
 
 from atc_core.actions.importing import import_documents
-from atc_core.actions.samples import sample_documents
+from atc_core.documents import Question
 from atc_core.documents.settings import RunSettings
+from atc_core.pipeline.samples import sample_documents
 from atc_core.workspace.projects import Preferences
 from tests.browser.driving import (
     button,
@@ -24,7 +25,7 @@ from tests.helpers.working import add
 
 def blind_flags(context, document_id):
     draft = context.find(document_id).draft
-    return [draft.components[key].blind for key in sorted(draft.decided)]
+    return [draft.origins[Question(key)].blind for key in sorted(draft.decided)]
 
 
 def test_blind_is_chosen_before_the_first_document_and_nothing_gives_labels_away(page, context, tmp_path):

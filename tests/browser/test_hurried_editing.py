@@ -179,3 +179,15 @@ def test_other_keyboards(page):
         assert shown(page) != suggested and shown(page, "source")[0] == "suggested"
         strike(undo, "KeyZ", modifiers=2)
         assert shown(page) == suggested
+
+
+def test_edits_are_saved_after_a_restart_that_follows_a_click_in_the_sidebar(app, page, context):
+    settle_down(page)
+    page.get_by_text("Structural features").click()
+    settle_down(page)
+    app.kill()
+    app.start()
+    components(page).first.click()
+    press(page, "3")
+    wait_until_saved(page)
+    assert edits(context)[0] == ["label"]

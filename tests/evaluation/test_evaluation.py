@@ -9,7 +9,6 @@ from hypothesis import strategies as some
 
 from atc_core.actions import editing, evaluating
 from atc_core.actions.importing import import_documents
-from atc_core.actions.samples import sample_documents
 from atc_core.documents.scheme import load_scheme
 from atc_core.evaluation import grids, intervals, tables
 from atc_core.evaluation.confidence import judge_confidence
@@ -18,6 +17,7 @@ from atc_core.evaluation.records import Outcome, ScoredDocument
 from atc_core.evaluation.scores import score, score_spans
 from atc_core.models.few_shot.model import FewShot
 from atc_core.pipeline.predicting import pool_of
+from atc_core.pipeline.samples import sample_documents
 from atc_core.selection.pool import Pool, fold_of
 from atc_core.support.errors import AtcError, Cancelled
 from tests.helpers.making import ESSAYS, POOL, PRACTICE, annotated, decision
@@ -108,7 +108,7 @@ def test_cross_validation_shows_no_model_a_documents_own_fold(monkeypatch):
 
 def test_a_stopped_grid_resumes_and_stores_what_repeats_it(either_database, context):
     store, cancel = evaluating.stored_evaluations(context), threading.Event()
-    grid = grids.distinct(grids.varied(QUICK, {"k": [1, 2], "fts": [True, False]}))
+    grid = grids.distinct(context.scheme, grids.varied(QUICK, {"k": [1, 2], "fts": [True, False]}))
     with pytest.raises(Cancelled):
         list(grids.run_grid(SMALL, grid, store, cancel, lambda done, total: done > 8 and cancel.set()))
     [first] = store.rows()

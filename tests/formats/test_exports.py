@@ -34,7 +34,7 @@ def written(name, *given):
 
 def exported(context, name):
     with context.workspace.reading() as db:
-        ids = [entry.id for entry in listing.entries(db, context.scope, "work")]
+        ids = [entry.id for entry in listing.entries(db, context.scope, "queue")]
     return export(Suggester(context, RunSettings(model="few-shot", selector="random")), ids, FORMATS[name])
 
 
@@ -90,7 +90,7 @@ def test_a_split_fills_the_pool_and_the_queue(context, tmp_path):
     assert (report.added, report.added_to_pool, pooling.pool_size(context).own) == (3, 2, 2)
     assert set(unzipped(exported(context, "brat"))) == {"b.txt", "b.ann"}
     with context.workspace.reading() as db:
-        ids = [entry.id for entry in listing.entries(db, context.scope, "work")]
+        ids = [entry.id for entry in listing.entries(db, context.scope, "queue")]
     assert "1 attribute, 1 relation" in left_out(context, ids, FORMATS["conll"])[0]
 
 

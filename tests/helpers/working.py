@@ -24,7 +24,7 @@ def finish(context, opened):
     assert not editing.record(context, [decision(opened.id, "accept", labels=shown)])
 
 
-def entries(context, filter_="work"):
+def entries(context, filter_="queue"):
     with context.workspace.reading() as db:
         return listing.entries(db, context.scope, filter_)
 

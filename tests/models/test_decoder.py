@@ -12,12 +12,12 @@ from itertools import takewhile
 import numpy as np
 import pytest
 
-from atc_core.actions.samples import sample_examples
 from atc_core.clients import hub
 from atc_core.documents.settings import RunSettings
 from atc_core.models.llm import worker
 from atc_core.models.llm.decoder import Decoder
 from atc_core.pipeline.predictor import Predictor
+from atc_core.pipeline.samples import sample_examples
 from atc_core.prompting.prompts import Prompt, build_prompts
 from atc_core.prompting.replies import read_reply
 from atc_core.selection.pool import Pool
@@ -143,9 +143,9 @@ def scripted(tmp_path):
 
 
 def worker_of(predictor):
-    with worker.turn_with(predictor.model.source(NEVER), NEVER) as found:
-        found.call(NEVER, tokens_evaluated)
-        return found
+    found = worker.worker_for(predictor.model.source(NEVER))
+    found.call(NEVER, tokens_evaluated)
+    return found
 
 
 def shared_bytes(one, other):
@@ -154,7 +154,7 @@ def shared_bytes(one, other):
 
 def test_rounds_keep_their_draws_and_each_shared_start_is_read_once(scripted, capfd):
     predictor = scripted()
-    task, _ = predictor.draw(DOCUMENT)
+    task = predictor.draw(DOCUMENT)
     texts = [predictor.model.prompts_for(task, round_)[0].text for round_ in task.rounds]
     ballots = predictor.vote(DOCUMENT).ballots
     assert [(b.demonstrations, b.exchanges[0].prompt) for b in ballots] == [
@@ -183,7 +183,7 @@ def test_threads_take_turns(scripted):
     with ThreadPoolExecutor(4) as threads:
         results = list(threads.map(predictor.vote, documents))
     for document, result in zip(documents, results, strict=True):
-        task, _ = predictor.draw(document)
+        task = predictor.draw(document)
         prompt = predictor.model.prompts_for(task, task.rounds[0])[0]
         assert result.ballots[0].votes == Decoder(Scripted()).answer(prompt, ESSAYS.names).votes
 

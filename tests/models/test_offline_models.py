@@ -12,24 +12,27 @@ from dataclasses import replace
 from statistics import fmean
 
 import numpy as np
+import pycrfsuite
 import pytest
 
-from atc_core.actions.samples import sample_examples
 from atc_core.documents.ballots import Vote
 from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.scheme import Label, LabelScheme, load_scheme
 from atc_core.documents.settings import RunSettings
-from atc_core.models import MODELS, fitting
+from atc_core.models import MODELS, fitting, model_class
 from atc_core.models.committee.model import Committee
 from atc_core.models.committee.network import Pass, SpanNetwork, Weights, fit_network
+from atc_core.models.committee.voter import fit_voter
 from atc_core.models.features.profiles import profile
+from atc_core.models.llm.prompted import PromptedModel
 from atc_core.pipeline.predictor import Predictor
+from atc_core.pipeline.samples import sample_examples
 from atc_core.selection.pool import Pool
 from atc_core.support.errors import AtcError, Cancelled
 from atc_core.support.paths import APP_FOLDER
 
 offline_models = pytest.mark.parametrize(
-    "model", [name for name, kind in MODELS.items() if kind.reads != "prompt"]
+    "model", [name for name, each in MODELS.items() if not issubclass(model_class(each.usage), PromptedModel)]
 )
 
 
@@ -172,7 +175,7 @@ def test_a_huge_paragraph_is_quick(model, stop, essays, scheme):
 def test_results_are_the_same_in_any_process_and_need_no_heavy_library(tmp_path):
     program = """
 import sys
-from atc_core.actions.samples import sample_examples
+from atc_core.pipeline.samples import sample_examples
 from atc_core.documents.scheme import load_scheme
 from atc_core.pipeline.predictor import Predictor, Pool, RunSettings
 
@@ -253,7 +256,7 @@ def test_cancelling_stops_the_remaining_rounds(model, fits, essays, scheme):
 
 def test_a_few_shot_round_depends_on_its_demonstrations_alone(essays, scheme):
     voters = predictor(essays[1:], scheme, "few-shot")
-    task, _ = voters.plan(essays[0].document)
+    task = voters.plan(essays[0].document)
     last = task.rounds[-1]
     alone = replace(task, pool=Pool(), rounds=(replace(last, demonstrations=last.demonstrations[::-1]),))
     ballots = list(voters.model.vote(task, threading.Event()))
@@ -331,3 +334,18 @@ def test_two_kinds_of_claim_together_outvote_a_premise(scheme):
     vote = Vote("Premise", {"MajorClaim": 0.25, "Claim": 0.35, "Premise": 0.4})
     committees = (Committee(each, RunSettings()) for each in (load_scheme("abstracts"), scheme))
     assert [committee.by_kin(vote).label for committee in committees] == ["Claim", "Premise"]
+
+
+def test_crfsuite_gets_no_path_with_a_user_s_name_in_it(essays, scheme, tmp_path, monkeypatch):
+    """On Windows it cannot open a path with letters beyond ASCII."""
+    paths = []
+
+    class Trainer(pycrfsuite.Trainer):
+        def train(self, path):
+            paths.append(path)
+            super().train(path)
+
+    (tmp_path / "Zoë").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "Zoë"))
+    monkeypatch.setattr(pycrfsuite, "Trainer", Trainer)
+    assert fit_voter(essays[:2], scheme, 0) and [path.isascii() for path in paths] == [True]

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atc_core.actions.samples import sample_documents, sample_examples
 from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.scheme import load_scheme
 from atc_core.documents.text.layout import find_blocks
@@ -19,6 +18,7 @@ from atc_core.models.spans.boundary_stats import count_boundaries
 from atc_core.models.spans.finder import find_spans, prepare_span_finder
 from atc_core.models.spans.lattice import Lattice, path_of, possible_steps
 from atc_core.models.spans.text import read_paragraphs
+from atc_core.pipeline.samples import sample_documents, sample_examples
 from atc_core.selection.pool import Pool
 from atc_core.support.errors import Cancelled
 from atc_core.support.wording import one_line

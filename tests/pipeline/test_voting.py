@@ -1,9 +1,10 @@
 import pytest
 
-from atc_core.actions.samples import sample_examples
 from atc_core.documents.ballots import Vote
 from atc_core.documents.settings import RunSettings
-from atc_core.pipeline.predictor import Predictor, tally
+from atc_core.pipeline.predictor import Predictor
+from atc_core.pipeline.results import tally
+from atc_core.pipeline.samples import sample_examples
 from atc_core.selection.pool import Pool
 from atc_core.support.errors import AtcError
 from tests.helpers.making import ESSAYS, annotated

@@ -3,9 +3,9 @@ from collections import Counter
 
 import pytest
 
-from atc_core.actions.samples import sample_examples
 from atc_core.documents.document import Document, Span
 from atc_core.documents.settings import RunSettings
+from atc_core.pipeline.samples import sample_examples
 from atc_core.prompting.prompts import build_prompts, template_folder, template_version
 from atc_core.support.errors import AtcError
 from tests.helpers.making import BENCH_LINKS, BENCHES, ESSAYS, annotated

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
-from atc_core.actions.samples import sample_examples
 from atc_core.clients.openai_server import Server, list_models
 from atc_core.documents.settings import RunSettings
 from atc_core.pipeline.predictor import Predictor
+from atc_core.pipeline.samples import sample_examples
 from atc_core.selection.pool import Pool
 from tests.helpers.making import ESSAYS, annotated
 from tests.real_models.conftest import SERVER_CONTEXT

@@ -12,14 +12,14 @@ from collections import Counter
 
 import pytest
 
-from atc_core.actions.samples import sample_examples
 from atc_core.clients import hub
 from atc_core.documents.settings import RunSettings
 from atc_core.models.llm.decoder import Decoder
 from atc_core.models.llm.gguf import CONTEXT_STEP, LlamaCpp
 from atc_core.models.llm.hf import Transformers
-from atc_core.models.llm.worker import turn_with
+from atc_core.models.llm.worker import worker_for
 from atc_core.pipeline.predictor import Predictor
+from atc_core.pipeline.samples import sample_examples
 from atc_core.prompting.prompts import Prompt, build_prompts
 from atc_core.selection.pool import Pool
 from atc_core.support.errors import AtcError, Cancelled
@@ -144,19 +144,19 @@ def test_the_context_grows_by_need(gguf_file):
 @pytest.mark.parametrize("settings", [{"k": 1, "n": 2}, {"k": 0, "one_by_one": True}])
 def test_labels_are_the_same_without_reuse_but_for_near_ties(local_model, settings):
     predictor = predictor_of(local_model, **settings)
-    task, _ = predictor.draw(DOCUMENT)
+    task = predictor.draw(DOCUMENT)
     ballots = predictor.vote(DOCUMENT).ballots
-    with turn_with(predictor.model.source(NEVER), NEVER) as worker:
-        for round_, ballot in zip(task.rounds, ballots, strict=True):
-            fresh = []
-            for prompt in predictor.model.prompts_for(task, round_):
-                worker.call(NEVER, Decoder.answer, Prompt("Hello", (), "", (0,)), ESSAYS.names)
-                fresh += worker.call(NEVER, Decoder.answer, prompt, ESSAYS.names).votes
-            for reused, vote in zip(ballot.votes, fresh, strict=True):
-                assert reused.probabilities == pytest.approx(vote.probabilities, abs=ROUNDING)
-                if reused.label != vote.label:
-                    # A near-tie, after which the two replies are different texts.
-                    break
+    worker = worker_for(predictor.model.source(NEVER))
+    for round_, ballot in zip(task.rounds, ballots, strict=True):
+        fresh = []
+        for prompt in predictor.model.prompts_for(task, round_):
+            worker.call(NEVER, Decoder.answer, Prompt("Hello", (), "", (0,)), ESSAYS.names)
+            fresh += worker.call(NEVER, Decoder.answer, prompt, ESSAYS.names).votes
+        for reused, vote in zip(ballot.votes, fresh, strict=True):
+            assert reused.probabilities == pytest.approx(vote.probabilities, abs=ROUNDING)
+            if reused.label != vote.label:
+                # A near-tie, after which the two replies are different texts.
+                break
 
 
 def test_an_overlong_prompt_abstains_with_a_k_that_fits(local_model):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from atc_core.actions import importing, pooling
-from atc_core.actions.samples import sample_documents
+from atc_core.pipeline.samples import sample_documents
 from tests.browser.driving import App, launch_chromium, wait_for_votes
 from tests.helpers.making import ESSAYS
 

@@ -6,7 +6,6 @@ from statistics import fmean
 import pytest
 from sklearn.metrics import f1_score
 
-from atc_core.actions.samples import sample_examples
 from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.scheme import load_scheme
 from atc_core.documents.settings import RunSettings
@@ -14,6 +13,7 @@ from atc_core.models.finetuned.manifest import TrainingOptions
 from atc_core.models.finetuned.model import LORA_PROMPT
 from atc_core.models.llm.worker import unload
 from atc_core.pipeline.predictor import Predictor
+from atc_core.pipeline.samples import sample_examples
 from atc_core.selection.pool import Pool
 from atc_core.support.errors import AtcError
 from atc_core.training.chats import document_chat

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from atc_core.actions.samples import sample_documents, sample_examples
 from atc_core.documents.document import Document
 from atc_core.documents.settings import RunSettings
+from atc_core.pipeline.samples import sample_documents, sample_examples
 from atc_core.selection import embeddings
 from atc_core.selection.pool import Pool
 from atc_core.selection.rounds import _share_prefixes, draw_rounds, find_neighbours

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from atc_core.documents.document import Document, Span
 from atc_core.documents.scheme import load_scheme
 from atc_core.documents.settings import RunSettings
-from atc_core.models import create_model, kind_of
+from atc_core.models import create_model, model_class
 from atc_core.models.finetuned import model
 from atc_core.models.finetuned.feature_text import component_texts
 from atc_core.models.finetuned.manifest import MANIFEST_FILE, TrainingOptions, read_manifest
@@ -195,7 +195,7 @@ def test_a_trained_model_casts_one_vote_whatever_the_order_of_labels(train, monk
 
 def test_another_scheme_is_refused_even_with_the_same_labels(train):
     with pytest.raises(AtcError, match=r"trained for the scheme “essays”.*not for “abstracts”"):
-        create_model(load_scheme("abstracts"), RunSettings(model=str(train())))
+        create_model(load_scheme("abstracts"), RunSettings(model=str(train()))).check()
 
 
 def _rewrite(old, new):
@@ -225,7 +225,7 @@ def test_a_folder_is_a_model_unless_a_model_has_its_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("builtin", "best", "hf"):
         Path(name).mkdir()
-    assert [kind_of(name).trained for name in ("builtin", "./builtin", "best", "hf")] == [
+    assert [model_class(name).__name__ == "Trained" for name in ("builtin", "./builtin", "best", "hf")] == [
         False,
         True,
         True,
@@ -233,8 +233,8 @@ def test_a_folder_is_a_model_unless_a_model_has_its_name(tmp_path, monkeypatch):
     ]
     for unknown in ("worst", "", "~no-such-user"):
         with pytest.raises(AtcError, match="There is no model"):
-            kind_of(unknown)
-    assert kind_of(str(tmp_path / "moved")).trained
+            model_class(unknown)
+    assert model_class(str(tmp_path / "moved")).__name__ == "Trained"
     with pytest.raises(AtcError, match="There is no folder"):
         vote(tmp_path / "moved")
 

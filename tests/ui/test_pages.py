@@ -79,7 +79,7 @@ def test_export_counts_one_document_or_all_and_says_what_is_lost(context):
     editing.open_document(context, opened.id)
     app = AppTest.from_file(APP_FOLDER / "app.py", default_timeout=60).switch_page("pages/export.py").run()
     app.radio[1].set_value("csv")
-    for scope, figures in (("work", ["0 of 2", "1", "6"]), ("one", ["0 of 1", "1", "2"])):
+    for scope, figures in (("queue", ["0 of 2", "1", "6"]), ("one", ["0 of 1", "1", "2"])):
         app.radio[0].set_value(scope).run()
         assert [metric.value for metric in app.metric] == figures
         notes = " ".join(element.proto.body for element in app.get("html"))

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 
 from atc_core.actions import editing
 from atc_core.actions.importing import import_documents
-from atc_core.actions.samples import sample_documents
 from atc_core.clients.cache import DiskCache
+from atc_core.pipeline.samples import sample_documents
 from atc_core.support.errors import AtcError
 from atc_core.support.paths import APP_FOLDER
 from atc_core.workspace.database import StorageError, Workspace
@@ -94,3 +94,14 @@ def test_a_full_disk_does_not_cut_an_earlier_export_short(atc, tmp_path, monkeyp
 def test_a_fitting_worker_ends_when_its_app_has_gone():
     script = "from atc_core.support.processes import *; serve_only(parent=-1); time.sleep(60)"
     assert subprocess.run([sys.executable, "-c", script], cwd=APP_FOLDER, timeout=30).returncode == 0
+
+
+def test_postgresql_without_its_driver_says_what_to_install(home, monkeypatch):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    with pytest.raises(AtcError, match="pip install"):
+        Workspace(home, "postgresql://atc@127.0.0.1:9/atc")
+
+
+def test_what_another_version_has_cached_counts_as_missing():
+    DiskCache("test").put("a", b"value")
+    assert (DiskCache("test", 1).get("a"), DiskCache("test", 2).get("a")) == (b"value", None)

@@ -11,10 +11,10 @@ from atc_core.actions import editing, pooling
 from atc_core.actions.exporting import export
 from atc_core.actions.importing import delete_documents, import_documents, likely_purpose
 from atc_core.actions.projects import open_project
-from atc_core.actions.samples import sample_documents
 from atc_core.actions.suggest.suggester import Suggester
 from atc_core.documents.settings import RunSettings
 from atc_core.formats import FORMATS
+from atc_core.pipeline.samples import sample_documents
 from atc_core.support.errors import AtcError
 from atc_core.workspace import listing, tables
 from atc_core.workspace.database import FORMAT_VERSION, Workspace
@@ -132,7 +132,7 @@ def test_the_samples_leave_at_fifty_documents_of_ones_own_unless_switched_on(con
 
 
 def test_the_builtin_model_runs_no_selector(context, monkeypatch):
-    monkeypatch.setattr("atc_core.pipeline.predictor.find_neighbours", None)
+    monkeypatch.setattr("atc_core.models.base.find_neighbours", None)
     votes = Suggester(context, RunSettings()).votes(add(context), being_read=True, wait=60)
     assert [sum(suggestion.votes.values()) for suggestion in votes.suggestions.values()] == [5] * 4
 

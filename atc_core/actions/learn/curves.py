@@ -7,11 +7,10 @@ from statistics import fmean, stdev
 from typing import Literal
 
 from atc_core.actions.learn.teaching import Walkthrough
-from atc_core.documents.ballots import Usage
+from atc_core.documents import Usage
 from atc_core.evaluation.experiments import scored_document
 from atc_core.evaluation.scores import score
-from atc_core.pipeline.estimating import estimate
-from atc_core.support.errors import AtcError, Cancelled
+from atc_core.support import AtcError, Cancelled
 
 Axis = Literal["k", "n", "selector"]
 
@@ -49,7 +48,7 @@ class Curves:
         return {value: point for (its_axis, value), point in self.points.items() if its_axis == axis}
 
     def verdict(self, axis: Axis) -> str:
-        """None is given early, since a point that lacks some of its seeds has too narrow an interval."""
+        """The best value along an axis, in words. Empty until all seeds have run."""
         points = self.along(axis)
         if self.done < self.total or len(points) < 2:
             return ""
@@ -62,7 +61,7 @@ class Curves:
 
 @dataclass(frozen=True)
 class Study:
-    """Along k and by selector there is one round; along n, the walk's own k."""
+    """The runs behind the curves: one round along k and by selector, and the lesson's k along n."""
 
     walk: Walkthrough
     selectors: tuple[str, ...]
@@ -70,7 +69,7 @@ class Study:
     seeds: int
 
     def _runs(self) -> Iterator[tuple[Axis, Sequence[int | str], Walkthrough]]:
-        """Seed by seed, so that every point appears early and then settles."""
+        """The runs, seed by seed, so that every point appears early and then settles."""
         for seed in range(self.walk.settings.seed, self.walk.settings.seed + self.seeds):
             walk = self.walk.but(seed=seed, n=1)
             yield from (("k", [k], walk.but(k=k)) for k in K_VALUES)
@@ -79,7 +78,7 @@ class Study:
 
     def usage(self) -> Usage:
         documents = [example.document for example in self.walk.corpus.texts[: self.documents]]
-        return sum((estimate(documents, walk.predictor) for _, _, walk in self._runs()), Usage())
+        return sum((walk.predictor.estimate(documents) for _, _, walk in self._runs()), Usage())
 
     def run(self, cancel: threading.Event, report: Callable[[Curves], None]) -> Curves:
         runs = list(self._runs())
@@ -88,12 +87,12 @@ class Study:
         for axis, values, base in runs:
             walks = [replace(base, example=example) for example in base.corpus.texts[: self.documents]]
             if base not in voted:
-                voted[base] = [walk.predictor.run(*walk.plan, cancel) for walk in walks]
+                voted[base] = [walk.predictor.run(walk.task, cancel) for walk in walks]
             if cancel.is_set():
                 raise Cancelled
-            if base.settings.k and not any(result.by_span for result in voted[base]):
+            if base.settings.k and not any(result.by_question for result in voted[base]):
                 raise AtcError(" ".join(voted[base][0].reasons[:1]))
-            failed = [r for r in voted[base] if r.lacks_replies and base.predictor.kind.reads == "prompt"]
+            failed = [r for r in voted[base] if base.predictor.model.lacks_replies(r.ballots)]
             if failed:
                 raise AtcError(f"The curves are incomplete, since a request failed. {failed[0].reasons[0]}")
             points = dict(curves.points)

@@ -5,26 +5,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
-from atc_core.actions.context import ProjectContext
+from atc_core.actions import ProjectContext
 from atc_core.actions.pooling import current_pool
-from atc_core.actions.samples import sample_documents, sample_examples
-from atc_core.documents.ballots import Usage
-from atc_core.documents.document import Example
-from atc_core.documents.scheme import LabelScheme, load_scheme
-from atc_core.documents.settings import Keys, RunSettings
+from atc_core.documents import Example, Keys, LabelScheme, RunSettings, Usage
+from atc_core.documents.scheme import load_scheme
 from atc_core.models.base import Task
 from atc_core.models.llm.prompted import REPLY_TOKENS_PER_COMPONENT
-from atc_core.pipeline.predictor import Predictor, Result
+from atc_core.pipeline import Predictor
+from atc_core.pipeline.samples import sample_documents, sample_examples
 from atc_core.prompting.prompts import Prompt, estimate_tokens
-from atc_core.selection.pool import Pool
+from atc_core.selection import Pool
 from atc_core.selection.rounds import Neighbour, find_neighbours
 from atc_core.selection.selectors import Query
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """`texts` are those that a lesson can be about. One that is also in the pool never teaches itself."""
+    """A lesson's pool, and the texts that the lesson can be about."""
 
     scheme: LabelScheme
     pool: Pool
@@ -54,7 +52,7 @@ def project_corpus(context: ProjectContext) -> Corpus:
 
 @dataclass(frozen=True)
 class Walkthrough:
-    """With `by_hand`, those are the rounds' demonstrations, and no selector runs."""
+    """One text with its settings. If `by_hand` gives the rounds' demonstrations, no selector runs."""
 
     corpus: Corpus
     example: Example
@@ -71,17 +69,13 @@ class Walkthrough:
         return Predictor(self.corpus.pool, self.corpus.scheme, self.settings, self.keys, self.owner)
 
     @cached_property
-    def plan(self) -> tuple[Task, Result]:
-        document = self.example.document
-        return (
-            self.predictor.plan_by_hand(document, self.by_hand)
-            if self.by_hand
-            else self.predictor.plan(document)
-        )
+    def task(self) -> Task:
+        document, predictor = self.example.document, self.predictor
+        return predictor.plan_by_hand(document, self.by_hand) if self.by_hand else predictor.plan(document)
 
     @cached_property
     def prompts(self) -> list[Prompt]:
-        return [prompts[0] for prompts in self.predictor.prompts(self.plan[0])]
+        return [prompts[0] for prompts in self.predictor.prompts(self.task)]
 
     @property
     def usage(self) -> Usage:
@@ -111,7 +105,7 @@ class Walkthrough:
 def corrupted(
     examples: Sequence[Example], share: float, scheme: LabelScheme, seed: int
 ) -> tuple[Example, ...]:
-    """That share of each example's labels is replaced by a wrong one."""
+    """Copies of the examples in which that share of the labels is wrong."""
 
     def corrupt(example: Example) -> Example:
         chance, labels = random.Random(f"corrupt {seed} {example.key}"), list(example.labels)

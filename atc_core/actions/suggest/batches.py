@@ -4,22 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from atc_core.actions import jobs
-from atc_core.actions.context import OpenDocument
-from atc_core.actions.jobs import Job
-from atc_core.actions.pooling import current_pool, pool_size
+from atc_core.actions import Job, OpenDocument, jobs
+from atc_core.actions.pooling import pool_size
 from atc_core.actions.suggest.chores import Chore
 from atc_core.actions.suggest.proposing import propose
 from atc_core.actions.suggest.suggester import Suggester
-from atc_core.documents.ballots import Usage
-from atc_core.pipeline.estimating import estimate
-from atc_core.support.errors import AtcError, Cancelled
+from atc_core.documents import Usage
+from atc_core.pipeline.predictor import PATIENCE
+from atc_core.support import AtcError, Cancelled
 from atc_core.workspace import listing, projects
 from atc_core.workspace.rows import batches
 from atc_core.workspace.runs import load_runs
-
-# So many documents in a row with no vote mean that something is wrong with all of them.
-_PATIENCE = 3
 
 
 @dataclass(frozen=True)
@@ -31,34 +26,34 @@ class Progress:
 
 
 def _without_votes(suggester: Suggester) -> Iterator[OpenDocument]:
-    """A stopped batch resumes because it starts from these."""
+    """The unfinished documents that lack current votes."""
     context = suggester.context
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         now = projects.pool_version(db, context.scope)
         for ids in batches([entry.id for entry in listing.entries(db, context.scope, "unfinished")]):
             runs = load_runs(db, context.scope, ids, suggester.key)
             for opened in context.load(db, ids):
                 run = runs.get(opened.id)
                 voted = (
-                    run.result.by_span
+                    run.result.by_question
                     if run and suggester.will_do(run, opened, now, opened.proposal.opened)
                     else {}
                 )
                 unsearched = not (opened.draft.components or opened.proposal.pool or opened.decisions)
-                if unsearched or any(span not in voted for span in opened.draft.document.spans):
+                if unsearched or any(asked not in voted for asked in opened.draft.document.questions):
                     yield opened
 
 
 def plan_batch(suggester: Suggester) -> tuple[int, Usage]:
-    """How many documents it would take up, and what a remote model would be sent."""
+    """How many documents a batch would vote on, and what a remote model would be sent."""
     documents = []
     for opened in list(_without_votes(suggester)):
         # What is sent depends on the spans, and finding them costs nothing.
-        if suggester.kind.remote and (finding := propose(suggester.context, opened, being_read=False)):
+        if suggester.model.is_remote() and (finding := propose(suggester.context, opened, being_read=False)):
             finding.done.wait()
             opened = suggester.context.find(opened.id) or opened
         documents.append(opened.draft.document)
-    return len(documents), estimate(documents, suggester.predictor(current_pool(suggester.context)))
+    return len(documents), suggester.predictor().estimate(documents)
 
 
 def find_batch(suggester: Suggester) -> Job | None:
@@ -66,10 +61,10 @@ def find_batch(suggester: Suggester) -> Job | None:
 
 
 def rank_in_background(suggester: Suggester) -> None:
-    """The queue can order only documents that have votes. A quick, free model gives them unasked."""
-    if not (suggester.kind.reads == "prompt" or suggester.kind.trained or suggester.needs_a_click):
-        with suggester.context.workspace.reading() as db:
-            documents = listing.totals(db, suggester.context.scope, "work").documents
+    """Has a quick model vote on all documents, so that the queue can order them by doubt."""
+    if suggester.model.is_quick():
+        with suggester.context.reading() as db:
+            documents = listing.totals(db, suggester.context.scope, "queue").documents
             edition = projects.pool_version(db, suggester.context.scope).edition
         if pool_size(suggester.context).total:
             chore, basis = (
@@ -82,13 +77,13 @@ def rank_in_background(suggester: Suggester) -> None:
 
 
 def start_batch(suggester: Suggester) -> Job:
-    suggester.context.require("manager" if suggester.needs_a_click else "annotator")
+    suggester.context.require("manager" if suggester.model.sends_text() else "annotator")
     return jobs.start(("batch", suggester.context), partial(_run, suggester), True, suggester.subjects)
 
 
 def _run(suggester: Suggester, batch: Job) -> Progress:
     suggester.update_doubts()
-    names = {opened.id: opened.stored.imported.name for opened in _without_votes(suggester)}
+    names = {opened.id: opened.name for opened in _without_votes(suggester)}
     progress, failed_in_a_row = Progress(len(names)), 0
     for document_id, name in names.items():
         batch.report(progress)
@@ -104,14 +99,14 @@ def _run(suggester: Suggester, batch: Job) -> Progress:
         failures = (f"{name}: {cause}",) if cause else ()
         progress = Progress(progress.total, progress.done + 1, progress.failures + failures, usage)
         failed_in_a_row = failed_in_a_row + 1 if cause else 0
-        if failed_in_a_row == _PATIENCE:
+        if failed_in_a_row == PATIENCE:
             batch.report(progress)
-            raise AtcError(f"Stopped, since {_PATIENCE} documents in a row got no votes.")
+            raise AtcError(f"Stopped, since {PATIENCE} documents in a row got no votes.")
     return progress
 
 
 def _vote_on(document_id: int, suggester: Suggester, batch: Job) -> Job | None:
-    """The ended job. The document is read anew, since it may have been edited or deleted meanwhile."""
+    """Votes on the document as it is now, and returns the ended job. None if it has been deleted."""
     opened = suggester.context.find(document_id)
     if opened and (finding := propose(suggester.context, opened, being_read=False)):
         if _await(finding, batch).error:

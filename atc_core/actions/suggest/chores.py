@@ -3,9 +3,7 @@
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 
-from atc_core.actions import jobs
-from atc_core.actions.context import ProjectContext
-from atc_core.actions.jobs import Job
+from atc_core.actions import Job, ProjectContext, jobs
 
 
 @dataclass(frozen=True)
@@ -23,9 +21,8 @@ class Chore:
         again: bool = False,
         about: Collection[Hashable] = (),
     ) -> Job:
-        return jobs.start(
-            self, work, again, [*self.context.subjects, ("chores", self.context), *about], basis
-        )
+        subjects = [*self.context.subjects, ("chores", self.context), *about]
+        return jobs.start(self, work, again, subjects, basis)
 
 
 def running(context: ProjectContext) -> list[Job]:

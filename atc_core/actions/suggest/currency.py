@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from atc_core.workspace.projects import PoolVersion
+from atc_core.workspace import PoolVersion
 
 # outgrown: documents have been finished since. partial: some components have no votes.
 # outdated: the user has changed the pool, so the votes are shown only with a notice, and never exported.
@@ -20,5 +20,5 @@ def currency(
 
 
 def will_do(state: Currency, lasting: bool) -> bool:
-    """What is `lasting` outlives the pool's growth: it has been seen, or it took an LLM to get."""
+    """Whether such votes need no renewal. With `lasting`, the pool's growth is ignored."""
     return state == "current" or (state == "outgrown" and lasting)

@@ -3,16 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from atc_core.actions import jobs
+from atc_core.actions import Job, OpenDocument, ProjectContext, jobs
 from atc_core.actions.blindness import admit_passages, admit_texts, note_seen, passage
-from atc_core.actions.context import OpenDocument, ProjectContext
-from atc_core.actions.jobs import Job
 from atc_core.actions.pooling import current_pool
 from atc_core.actions.suggest.chores import Chore
 from atc_core.actions.suggest.suggester import Suggester
+from atc_core.documents import Document, Example, Span
 from atc_core.documents.ballots import Exchange
-from atc_core.documents.document import Document, Example, Span
-from atc_core.pipeline.predictor import Result
+from atc_core.pipeline import Result
 from atc_core.prompting.prompts import build_prompts, template_version
 from atc_core.selection.similar import Similar, similar_components
 from atc_core.workspace import projects
@@ -20,7 +18,7 @@ from atc_core.workspace import projects
 
 @dataclass(frozen=True)
 class Inspection:
-    """`examples` holds each neighbour, or None where it has since left the pool."""
+    """Votes with their prompts. `examples` has each neighbour, or None if it has left the pool."""
 
     result: Result
     examples: list[Example | None]
@@ -30,11 +28,11 @@ class Inspection:
 
 def is_preview(suggester: Suggester, voted: Result | None) -> bool:
     """True when no votes came from demonstrations, so the selector has to run."""
-    return suggester.kind.reads == "pool" or not voted or not voted.rounds
+    return not suggester.model.uses_demonstrations() or not voted or not voted.rounds
 
 
 def inspect(suggester: Suggester, opened: OpenDocument, voted: Result | None) -> Job:
-    """A job whose value is an Inspection, since the selector may first have to download its embedder."""
+    """Starts a job whose value is an Inspection. The selector may have to download its embedder."""
     voted = None if is_preview(suggester, voted) else voted
     # The components may have changed since the model was asked.
     context, document = (
@@ -44,7 +42,7 @@ def inspect(suggester: Suggester, opened: OpenDocument, voted: Result | None) ->
 
     def assemble(_: Job) -> Inspection:
         snapshot = current_pool(context)
-        result = voted or suggester.predictor(snapshot).draw(document)[1]
+        result = voted or Result.awaiting(suggester.predictor(snapshot).draw(document))
         pool = snapshot.pool.without(document)
         by_key = {example.key: example for example in pool.examples}
         examples = [by_key.get(neighbour.key) for neighbour in result.neighbours]
@@ -56,29 +54,26 @@ def inspect(suggester: Suggester, opened: OpenDocument, voted: Result | None) ->
             exchanges.append(sent.get(number) or tuple(Exchange(prompt.text, "") for prompt in previews))
         return Inspection(result, examples, exchanges)
 
-    with context.workspace.reading() as db:
-        version = projects.pool_version(db, context.scope)
+    version = context.read(projects.pool_version)
     replies = voted and (voted.neighbours, tuple(ballot.exchanges for ballot in voted.ballots))
     key = "inspect", context, document, suggester.settings, version, template_version(), replies
     return jobs.start(key, assemble, about=[*suggester.subjects, context.subject("document", opened.id)])
 
 
 def find_similar(context: ProjectContext, opened: OpenDocument) -> Job:
-    """A job whose value has each span's most similar components in the pool."""
+    """Starts a job whose value has each span's most similar components in the pool."""
     document = opened.draft.document
-    with context.workspace.reading() as db:
-        edition = projects.pool_version(db, context.scope).edition
+    edition = context.read(projects.pool_version).edition
 
     def search(_: Job) -> dict[Span, list[Similar]]:
-        return dict(
-            zip(document.spans, similar_components(document, current_pool(context).pool), strict=True)
-        )
+        found = similar_components(document, current_pool(context).pool)
+        return dict(zip(document.spans, found, strict=True))
 
     return Chore(context, "Finding similar components", (document, edition)).start(search)
 
 
 def admit_similar(context: ProjectContext, found: Mapping[Span, list[Similar]]) -> dict[Span, list[Similar]]:
-    """Without the components of texts that the annotator is still to label blind."""
+    """The similar components, without those of texts that are still to be labelled blind."""
     passages = {span: [passage(s.example.document, s.span) for s in those] for span, those in found.items()}
     withheld = admit_passages(context, {each for those in passages.values() for each in those})
     return {
@@ -88,7 +83,7 @@ def admit_similar(context: ProjectContext, found: Mapping[Span, list[Similar]]) 
 
 
 def admit_inspection(context: ProjectContext, opened: OpenDocument, inspection: Inspection) -> None:
-    """Call it before prompts, replies or demonstrations are shown."""
+    """Records as seen the labels in these prompts, replies and demonstrations."""
     result, document = inspection.result, opened.draft.document
     shown = [example.document.fingerprint for example in inspection.examples if example]
     admit_texts(context, [*shown, *(neighbour.fingerprint for neighbour in result.neighbours)])

@@ -1,18 +1,15 @@
-"""All that models contribute to an annotator's screen, gathered without making them wait."""
+"""Gathering the votes and similar components for the editor, without making it wait."""
 
 import threading
 from dataclasses import dataclass, replace
 
-from atc_core.actions.context import OpenDocument
+from atc_core.actions import Job, OpenDocument
 from atc_core.actions.editing import QueuePosition
-from atc_core.actions.jobs import Job
 from atc_core.actions.suggest import chores
 from atc_core.actions.suggest.inspecting import find_similar
 from atc_core.actions.suggest.refitting import refits
 from atc_core.actions.suggest.suggester import Suggester, VotingStatus
 
-# How many of the next documents are prepared, by what the model reads.
-AHEAD = {"pool": 1, "demonstrations": 1, "prompt": 3}
 # How long a page may wait for a quick model, rather than show a text and then its votes.
 _FIRST_WAIT_SECONDS = 4
 _WAIT_SECONDS = 0.15
@@ -23,7 +20,7 @@ _TURN_SECONDS = 0.05
 
 @dataclass(frozen=True)
 class Prepared:
-    """`ahead` and `similar` are empty while they are `postponed`."""
+    """The models' part of one screen. `ahead` and `similar` are empty while `postponed`."""
 
     suggester: Suggester
     queue: QueuePosition
@@ -44,14 +41,12 @@ class Prepared:
     @property
     def holds_good(self) -> bool:
         no_news = all(job.running and job.value is value for job, value in self.awaited)
-        same_models = self.refits == refits[self.suggester.context] and all(
-            job.running for job in self.chores
-        )
-        nothing_to_add = same_models and not self.postponed
+        chore_ended = not all(job.running for job in self.chores)
+        nothing_to_add = self.refits == refits[self.suggester.context] and not (chore_ended or self.postponed)
         return no_news and not self.votes.running and (nothing_to_add or _working_ahead.locked())
 
     def reloaded(self) -> "Prepared | None":
-        """With the latest decisions on the open document. None if anything else needs preparing anew."""
+        """A copy with the open document's latest decisions. None if more than labels has changed."""
         context, before = self.suggester.context, self.queue.current.draft
         context.require("annotator")
         opened = context.find(self.queue.current.id) if self.holds_good else None
@@ -61,9 +56,9 @@ class Prepared:
 
 
 def prepare(suggester: Suggester, queue: QueuePosition, *, arriving: bool, being_read: bool) -> Prepared:
-    """On arrival only the open document is prepared, so that nothing holds up the first paint."""
+    """Gets votes on the open document and, unless the user is just arriving, on the next ones."""
     refitted = refits[suggester.context]
-    wait = _FIRST_WAIT_SECONDS if arriving and suggester.kind.reads == "pool" else _WAIT_SECONDS
+    wait = _FIRST_WAIT_SECONDS if arriving and not suggester.model.uses_demonstrations() else _WAIT_SECONDS
     opened, votes = suggester.prepare(queue.current, being_read=being_read, wait=wait)
     ahead: list[tuple[OpenDocument, VotingStatus]] = []
     similar = None
@@ -81,7 +76,7 @@ def prepare(suggester: Suggester, queue: QueuePosition, *, arriving: bool, being
 
 
 def _prepare_ahead(suggester: Suggester, queue: QueuePosition) -> list[tuple[OpenDocument, VotingStatus]]:
-    """One document at a time, so that the nearest is ready first."""
+    """Gets votes on the next documents one at a time, so that the nearest is ready first."""
     ahead: list[tuple[OpenDocument, VotingStatus]] = []
     for opened in queue.following:
         ahead.append(suggester.prepare(opened, being_read=False, wait=_WAIT_SECONDS))

@@ -1,29 +1,28 @@
-"""Refitting behind the annotator's back: what learned from an earlier pool goes on serving meanwhile."""
+"""Refits in the background, and uses the previous model until the new one is ready."""
 
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
-from atc_core.actions import jobs
-from atc_core.actions.context import ProjectContext
-from atc_core.actions.jobs import Job
+from atc_core.actions import Job, ProjectContext, jobs
 from atc_core.actions.pooling import PoolSnapshot, current_pool
 from atc_core.actions.suggest.chores import Chore
-from atc_core.selection.pool import Pool
-from atc_core.support.errors import Cancelled
-from atc_core.workspace.projects import PoolVersion
+from atc_core.documents import RunSettings
+from atc_core.pipeline import Predictor
+from atc_core.support import Cancelled
+from atc_core.workspace import PoolVersion
 
 
 @dataclass(frozen=True)
 class Refitter:
     context: ProjectContext
-    name: Hashable
-    fit: Callable[[Pool], object] = field(compare=False)
+    name: str
+    # None stands for the span finder.
+    settings: RunSettings | None = field(default=None, compare=False)
 
     def ready_pool(self, now: PoolVersion) -> PoolSnapshot | None:
-        """The latest pool that it has learned. If documents have been finished since, it starts on those."""
+        """The latest pool that is fitted. Starts a refit if the pool has grown since."""
         learned = _learned.get(self)
         if not learned or learned.version.edition != now.edition:
             return None
@@ -43,7 +42,7 @@ class Refitter:
             if job.cancel.is_set():
                 raise Cancelled
             started, snapshot = time.monotonic(), current_pool(self.context)
-            self.fit(snapshot.pool)
+            Predictor(snapshot.pool, self.context.scheme, self.settings).prepare(spans=not self.settings)
             self.has_learned(snapshot)
             if self.context.in_team:
                 time.sleep(_TEAM_REST * (time.monotonic() - started))

@@ -4,33 +4,27 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from atc_core.actions import jobs
-from atc_core.actions.context import OpenDocument, ProjectContext
-from atc_core.actions.jobs import Job
+from atc_core.actions import Job, OpenDocument, ProjectContext, jobs
 from atc_core.actions.model_catalog import check_allowed, subjects_of
 from atc_core.actions.pooling import PoolSnapshot, current_pool, pool_size
 from atc_core.actions.suggest import proposing
 from atc_core.actions.suggest.currency import Currency, currency, will_do
 from atc_core.actions.suggest.refitting import Refitter
-from atc_core.documents.ballots import Suggestion
-from atc_core.documents.document import Span, digest
-from atc_core.documents.settings import Keys, RunSettings
-from atc_core.models import ModelKind, kind_of
+from atc_core.documents import Keys, RunSettings, Suggestions, digest
+from atc_core.models import create_model
+from atc_core.models.base import Model
 from atc_core.models.llm.paste import with_reply
-from atc_core.pipeline.predictor import Predictor, Result
+from atc_core.pipeline import Predictor, Result
 from atc_core.prompting.prompts import template_version
-from atc_core.selection.selectors import embeds_remotely
-from atc_core.support.errors import AtcError
-from atc_core.workspace import offers, projects
+from atc_core.support import AtcError
+from atc_core.workspace import Database, PoolVersion, offers, projects
 from atc_core.workspace.leases import lease
-from atc_core.workspace.projects import PoolVersion
-from atc_core.workspace.rows import Database
 from atc_core.workspace.runs import Run, list_runs, load_runs, save_run
 
 
 @dataclass(frozen=True)
 class VotingStatus:
-    """What is known so far. While a job runs, the result may be partial, or an earlier one."""
+    """A document's votes so far. While a job runs, the result may be partial, or an earlier one."""
 
     result: Result | None = None
     running: Job | None = None
@@ -39,8 +33,8 @@ class VotingStatus:
     outdated: bool = False
 
     @property
-    def suggestions(self) -> dict[Span, Suggestion]:
-        return self.result.by_span if self.result else {}
+    def suggestions(self) -> Suggestions:
+        return self.result.by_question if self.result else {}
 
 
 @dataclass(frozen=True)
@@ -50,20 +44,14 @@ class Suggester:
     keys: Keys = field(default_factory=dict, repr=False)
 
     @cached_property
-    def kind(self) -> ModelKind:
-        return kind_of(self.settings.model)
-
-    @cached_property
-    def needs_a_click(self) -> bool:
-        """Text would leave the machine, and that may cost money."""
-        return self.kind.remote or (self.kind.reads != "pool" and embeds_remotely(self.settings))
+    def model(self) -> Model:
+        """The model, for asking what it can do. Votes come from `predictor`."""
+        return create_model(self.context.scheme, self.settings)
 
     @cached_property
     def key(self) -> str:
-        """Leaves out the settings that this model does not read, so changing them costs nothing."""
-        return digest(
-            self.kind.settings_read(self.settings), self.kind.reads == "prompt" and template_version()
-        )
+        """Identifies stored votes. Settings that the model does not read are left out."""
+        return digest(self.model.settings_read(), self.model.reads_prompts() and template_version())
 
     @property
     def subjects(self) -> list[Hashable]:
@@ -71,16 +59,12 @@ class Suggester:
 
     @cached_property
     def _refitter(self) -> Refitter:
-        return Refitter(
-            self.context,
-            self.key,
-            lambda pool: Predictor(pool, self.context.scheme, self.settings).model.prepare(pool),
-        )
+        return Refitter(self.context, self.key, self.settings)
 
     def prepare(
         self, opened: OpenDocument, *, being_read: bool, wait: float = 0
     ) -> tuple[OpenDocument, VotingStatus]:
-        """A plain text first gets its spans, and then their votes."""
+        """Finds a plain text's spans first, and then gets the votes."""
         opened = proposing.without_unseen_proposals(self.context, opened)
         if finding := proposing.propose(self.context, opened, being_read):
             if not finding.done.wait(wait) or finding.error:
@@ -89,23 +73,22 @@ class Suggester:
         return opened, self.votes(opened, being_read=being_read, wait=wait)
 
     def votes(self, opened: OpenDocument, *, being_read: bool, wait: float = 0) -> VotingStatus:
-        """The stored votes if they still serve. Otherwise a local model starts on the document."""
+        """The stored votes if they are current. Otherwise a local model starts on the document."""
         document = opened.draft.document
         # Before the stored run is read: a job that has ended by now has stored its own.
         job = jobs.find(self._job_key(opened))
         running = job and job.running
-        with self.context.workspace.reading() as db:
+        with self.context.reading() as db:
             version = projects.pool_version(db, self.context.scope)
             run = load_runs(db, self.context.scope, [opened.id], self.key).get(opened.id)
         learned = self._refitter.ready_pool(version)
         wanted = learned.version if learned else version
         # An LLM's failure stands until a click. Another model may fare better with more to learn from.
-        basis = None if self.kind.reads == "prompt" or self.kind.trained or self.needs_a_click else wanted
+        basis = wanted if self.model.is_quick() else None
         failed = job and job.error and job.basis in (None, basis)
-        due = not (run and self.will_do(run, opened, wanted, being_read)) and not self.has_nothing_to_learn(
-            opened
-        )
-        if due and document.spans and not (self.needs_a_click or running or failed):
+        current = run and self.will_do(run, opened, wanted, being_read)
+        due = not (current or self.has_nothing_to_learn(opened))
+        if due and document.spans and not (self.model.sends_text() or running or failed):
             job, running = self.start(opened, learned, basis), True
             job.done.wait(wait)
         if job and not (running or failed):
@@ -117,31 +100,30 @@ class Suggester:
             return VotingStatus(partial, still_running, error)
         outdated = bool(run and self.is_outdated(run.pool, version))
         # Old votes that were cheap to get are not worth keeping on screen once no new ones are coming.
-        if not run or (outdated and not (still_running or self.kind.reads == "prompt" or self.needs_a_click)):
+        if not run or (outdated and self.model.is_quick() and not still_running):
             return VotingStatus(None, still_running, error)
         return VotingStatus(run.result, still_running, error, outdated)
 
     def has_nothing_to_learn(self, opened: OpenDocument) -> bool:
-        """An LLM can still vote zero-shot, and a trained model needs no pool."""
-        if self.kind.reads == "prompt" or self.kind.trained:
-            return False
-        return pool_size(self.context).total <= (opened.stored.in_pool or opened.draft.finished)
+        """Whether the model needs a pool, and the pool has no other document."""
+        itself = opened.stored.in_pool or opened.draft.finished
+        return self.model.is_quick() and pool_size(self.context).total <= itself
 
     def _currency(self, made_with: PoolVersion, now: PoolVersion, complete: bool = True) -> Currency:
-        return currency(made_with, now, complete, uses_pool=not self.kind.trained)
+        return currency(made_with, now, complete, uses_pool=self.model.uses_pool())
 
     def is_outdated(self, made_with: PoolVersion, now: PoolVersion) -> bool:
         return self._currency(made_with, now) == "outdated"
 
     def will_do(self, run: Run, opened: OpenDocument, now: PoolVersion, being_read: bool) -> bool:
-        """False if the model should vote again."""
-        state = self._currency(run.pool, now, set(opened.draft.document.spans) <= set(run.result.spans))
-        if self.kind.by_hand and run.result.by_span:
+        """Whether the stored votes need no renewal."""
+        complete = set(opened.draft.document.questions) <= set(run.result.questions)
+        state = self._currency(run.pool, now, complete)
+        if not self.model.runs_unattended() and run.result.by_question:
             # Pasted replies go only on request, or when the prompts still to be copied hold deleted texts.
-            return state != "outdated" or not (run.result.lacks_replies and self._has_lost_examples(run))
-        return will_do(
-            state, being_read or bool(opened.decisions) or self.kind.reads == "prompt" or self.needs_a_click
-        )
+            incomplete = self.model.lacks_replies(run.result.ballots)
+            return not (state == "outdated" and incomplete and self._has_lost_examples(run))
+        return will_do(state, being_read or bool(opened.decisions) or not self.model.is_quick())
 
     def _has_lost_examples(self, run: Run) -> bool:
         keys = {example.key for example in current_pool(self.context).pool.examples}
@@ -151,17 +133,17 @@ class Suggester:
         return f"{self.key} {projects.pool_version(db, self.context.scope).edition}"
 
     def update_doubts(self) -> None:
-        """Call it before documents are listed with their doubt, which must be that of this model's votes."""
+        """Makes each document's stored doubt that of this model's current votes."""
         scope = self.context.scope
-        with self.context.workspace.reading() as db:
+        with self.context.reading() as db:
             if projects.get_ranked_by(db, scope) == self._ranking_stamp(db):
                 return
-        with self.context.workspace.writing() as db:
+        with self.context.writing() as db:
             now = projects.pool_version(db, scope)
             offers.clear_doubts(db, scope)
             for document_id, (made_with, doubt) in list_runs(db, scope, self.key).items():
                 if not self.is_outdated(made_with, now):
-                    offers.save_doubt(db, scope, document_id, doubt)
+                    offers.update_offer(db, scope, document_id, doubt=doubt)
             if projects.exists(db, scope.project_id):
                 projects.set_ranked_by(db, scope, self._ranking_stamp(db))
 
@@ -172,25 +154,22 @@ class Suggester:
             save_run(db, scope, opened.id, self.key, run)
             outdated = self.is_outdated(run.pool, projects.pool_version(db, scope))
             if projects.get_ranked_by(db, scope).startswith(self.key) and not outdated:
-                offers.save_doubt(db, scope, opened.id, run.doubt)
+                offers.update_offer(db, scope, opened.id, doubt=run.result.doubt)
 
     def _job_key(self, opened: OpenDocument) -> Hashable:
-        with self.context.workspace.reading() as db:
-            edition = projects.pool_version(db, self.context.scope).edition
+        edition = self.context.read(projects.pool_version).edition
         return "vote", self.context, opened.id, self.key, edition
 
     def start(self, opened: OpenDocument, learned: PoolSnapshot | None = None, basis: object = None) -> Job:
-        """The only way in which a remote model is asked."""
+        """Starts a job that votes on the document. A remote model is asked only here."""
 
         def vote(job: Job) -> Result:
-            if self.kind.reads != "prompt":
+            if not self.model.reads_prompts():
                 return self._vote(opened, learned, job)
             # Another app process may be asking the model the same.
-            with lease(
-                self.context.workspace, f"vote {opened.id} {self.context.annotator} {self.key}", job.cancel
-            ) as waited:
-                with self.context.workspace.reading() as db:
-                    run = load_runs(db, self.context.scope, [opened.id], self.key).get(opened.id)
+            name = f"vote {opened.id} {self.context.annotator} {self.key}"
+            with lease(self.context.workspace, name, job.cancel) as waited:
+                run = self.context.read(load_runs, [opened.id], self.key).get(opened.id)
                 return run.result if waited and run else self._vote(opened, learned, job)
 
         about = [*self.subjects, self.context.subject("document", opened.id)]
@@ -199,12 +178,12 @@ class Suggester:
     def _vote(self, opened: OpenDocument, learned: PoolSnapshot | None, job: Job) -> Result:
         snapshot = learned or current_pool(self.context)
         predictor = self.predictor(snapshot)
-        if predictor.has_seen(opened.draft.document):
+        if predictor.model.has_seen(opened.draft.document):
             raise AtcError("The chosen model was trained on this text, so it would only repeat its labels.")
         result = predictor.vote(opened.draft.document, job.cancel, job.report)
-        with self.context.workspace.writing() as db:
+        with self.context.writing() as db:
             self._store(db, opened, Run(result, snapshot.version))
-        if self.kind.reads == "pool" and not learned:
+        if not (learned or self.model.uses_demonstrations()):
             self._refitter.has_learned(snapshot)
         return result
 
@@ -222,9 +201,8 @@ class Suggester:
     def paste_reply(
         self, opened: OpenDocument, round_number: int, prompt: str, index: int, reply: str
     ) -> None:
-        """`prompt` is the one that was on screen, which is the round's prompt number `index`."""
-        self.context.require("annotator")
-        with self.context.workspace.writing() as db:
+        """Counts a reply to the round's prompt number `index`, if that is still `prompt`."""
+        with self.context.writing("annotator") as db:
             run = load_runs(db, self.context.scope, [opened.id], self.key).get(opened.id)
             ballots = run.result.ballots[round_number - 1 : round_number] if run else ()
             if not run or [e.prompt for b in ballots for e in b.exchanges[index : index + 1]] != [prompt]:
@@ -232,7 +210,8 @@ class Suggester:
             ballot = with_reply(ballots[0], index, reply, self.context.scheme)
             self._store(db, opened, replace(run, result=run.result.with_ballot(ballot)))
 
-    def predictor(self, snapshot: PoolSnapshot) -> Predictor:
-        """Every use of a model or an embedder starts here."""
+    def predictor(self, snapshot: PoolSnapshot | None = None) -> Predictor:
+        """The predictor on this pool or the current one, if the person may use its model."""
         check_allowed(self.context, self.settings)
-        return Predictor(snapshot.pool, self.context.scheme, self.settings, self.keys, self.context.person.id)
+        pool = (snapshot or current_pool(self.context)).pool
+        return Predictor(pool, self.context.scheme, self.settings, self.keys, self.context.person.id)

@@ -5,20 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from atc_core.actions import jobs
-from atc_core.actions.context import ProjectContext
+from atc_core.actions import ProjectContext, jobs
 from atc_core.actions.team import signing_in
 from atc_core.actions.team.settling import settle_all
-from atc_core.documents.annotations import AnnotatedText
-from atc_core.support.errors import AtcError
-from atc_core.workspace import accounts, assignments, listing
+from atc_core.documents import AnnotatedText
+from atc_core.support import AtcError
+from atc_core.workspace import ADJUDICATED, AnnotatorScope, accounts, assignments, listing
 from atc_core.workspace.accounts import Person, Role
 from atc_core.workspace.assignments import Assignment
 from atc_core.workspace.database import get_fact, set_fact
 from atc_core.workspace.decisions import finishers
 from atc_core.workspace.documents import unique_names, update_documents
 from atc_core.workspace.listing import Totals
-from atc_core.workspace.projects import ADJUDICATED, AnnotatorScope
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class TeamMember:
 
 @dataclass(frozen=True)
 class Settlement:
-    """Each document is counted once. A waiting one has no dispute, but too few finished versions."""
+    """Documents by state, each counted once. A waiting one has no dispute, but too few versions."""
 
     settled: int
     disputed: int
@@ -46,14 +44,12 @@ class Settlement:
 
 
 def members(context: ProjectContext) -> list[Person]:
-    context.require("manager")
-    with context.workspace.reading() as db:
+    with context.reading("manager") as db:
         return [account.person for account in accounts.list_accounts(db)]
 
 
 def progress(context: ProjectContext) -> list[TeamMember]:
-    context.require("manager")
-    with context.workspace.reading() as db:
+    with context.reading("manager") as db:
         return [
             TeamMember(
                 each.person,
@@ -61,7 +57,7 @@ def progress(context: ProjectContext) -> list[TeamMember]:
                 listing.totals(
                     db,
                     AnnotatorScope(context.project.id, each.person.id, each.person.role == "manager"),
-                    "work",
+                    "queue",
                 ),
             )
             for each in accounts.list_accounts(db)
@@ -70,7 +66,7 @@ def progress(context: ProjectContext) -> list[TeamMember]:
 
 def settlement(context: ProjectContext) -> Settlement:
     scope = context.of(ADJUDICATED).scope
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         practice = listing.has_only_practice(db, scope)
         started = listing.entries(db, scope, "all", practice=practice)
         disputed = listing.totals(db, scope, "unfinished", practice=practice).documents
@@ -91,7 +87,7 @@ def invite(context: ProjectContext, names: Sequence[str], role: Role) -> dict[st
 
 
 def reset_password(context: ProjectContext, account_id: str, close: bool = False) -> str | None:
-    """Returns the new password. A closed account has none."""
+    """Gives the account a new password and returns it, or with `close` closes the account."""
     if not (person := next((person for person in members(context) if person.id == account_id), None)):
         raise AtcError("There is no such account.")
     if person.id == context.person.id:
@@ -104,13 +100,12 @@ def reset_password(context: ProjectContext, account_id: str, close: bool = False
 
 
 def guests_welcome(context: ProjectContext) -> bool:
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         return bool(get_fact(db, "guests"))
 
 
 def welcome_guests(context: ProjectContext, welcome: bool) -> None:
-    context.require("manager")
-    with context.workspace.writing() as db:
+    with context.writing("manager") as db:
         set_fact(db, "guests", welcome)
 
 
@@ -120,7 +115,7 @@ def assign(context: ProjectContext, annotators: Sequence[str], overlap: int, bli
     if not 1 <= overlap <= len(set(annotators)):
         raise AtcError("Choose at least as many people as are to annotate each document.")
     chance = random.Random(f"assign {context.project.id}")
-    with context.workspace.writing() as db:
+    with context.writing() as db:
         entries = listing.entries(db, replace(context.scope, is_manager=True), "all")
         own = [entry.id for entry in entries if entry.mode and not entry.practice]
         earlier, finished = assignments.assignments_of(db, own), finishers(db, own)
@@ -156,30 +151,26 @@ def assign(context: ProjectContext, annotators: Sequence[str], overlap: int, bli
 
 
 def count_unstarted(context: ProjectContext) -> int:
-    context.require("manager")
-    with context.workspace.reading() as db:
+    with context.reading("manager") as db:
         return len(assignments.unstarted_documents(db, context.project.id))
 
 
 def withdraw_unstarted(context: ProjectContext) -> int:
     """Takes back the documents that nobody has started, and returns how many."""
-    context.require("manager")
-    with context.workspace.writing() as db:
+    with context.writing("manager") as db:
         assignments.remove_assignments(db, ids := assignments.unstarted_documents(db, context.project.id))
         settle_all(db, context)
     return len(ids)
 
 
 def finished_versions(context: ProjectContext) -> dict[str, list[AnnotatedText]]:
-    """By annotator's name. Each document has a name of its own, the same in every version."""
+    """Each annotator's finished documents, under names that are unique in the project."""
     versions = {}
     for person in members(context):
         theirs = context.of(person.id)
-        with context.workspace.reading() as db:
+        with context.reading() as db:
             names = unique_names(db, context.project)
             loaded = theirs.load(db, [entry.id for entry in listing.entries(db, theirs.scope, "finished")])
         if loaded:
-            versions[person.name] = [
-                replace(opened.draft.as_decided(), name=names[opened.id]) for opened in loaded
-            ]
+            versions[person.name] = [replace(each.draft.as_decided(), name=names[each.id]) for each in loaded]
     return versions

@@ -3,17 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from atc_core.actions.context import OpenDocument, ProjectContext
-from atc_core.workspace import listing, projects
+from atc_core.actions import OpenDocument, ProjectContext
+from atc_core.workspace import ADJUDICATED, AnnotatorScope, Database, Workspace, listing, projects
 from atc_core.workspace.accounts import any_account, list_accounts
-from atc_core.workspace.database import Workspace
 from atc_core.workspace.decisions import clear_progress, finishers, set_progress
-from atc_core.workspace.projects import ADJUDICATED, AnnotatorScope
-from atc_core.workspace.rows import Database
 
 
 def store_progress(db: Database, context: ProjectContext, opened: OpenDocument) -> None:
-    """A document that nobody has finished has no adjudicated version. Its rulings wait for one."""
+    """Stores the counts for lists. A document that nobody has finished has no adjudicated row."""
     if opened.jury and not opened.jury.versions:
         clear_progress(db, context.scope, opened.id)
     else:
@@ -21,7 +18,7 @@ def store_progress(db: Database, context: ProjectContext, opened: OpenDocument) 
 
 
 def settle(db: Database, context: ProjectContext, ids: Sequence[int]) -> None:
-    """Call it in the transaction that changes a finished version, or who is expected to make one."""
+    """Recounts these documents' disputes. Call it whenever a version, or who owes one, changes."""
     adjudicated = replace(context, annotator=ADJUDICATED)
     for opened in adjudicated.load(db, ids):
         store_progress(db, adjudicated, opened)

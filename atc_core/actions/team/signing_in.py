@@ -15,14 +15,13 @@ from urllib.parse import urlsplit
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
-from atc_core.actions.context import ALONE, GUEST, ProjectContext
+from atc_core.actions import ProjectContext
+from atc_core.actions.context import ALONE, GUEST
 from atc_core.actions.team.settling import settle_every_project
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import counted, one_line
-from atc_core.workspace import accounts
+from atc_core.support import AtcError, counted, one_line
+from atc_core.workspace import Database, Workspace, accounts
 from atc_core.workspace.accounts import Account, Person, Role
-from atc_core.workspace.database import Workspace, get_fact
-from atc_core.workspace.rows import Database
+from atc_core.workspace.database import get_fact
 
 MIN_PASSWORD_LENGTH = 10
 _FREE_FAILURES = 3
@@ -52,9 +51,8 @@ def is_exposed(bound_to: str | None, headers: Mapping[str, str]) -> bool:
     """True unless the request can only have come from this machine's own browser."""
     names = {name.lower(): value for name, value in headers.items()}
     with suppress(ValueError):
-        local = _is_loopback(bound_to) and _is_loopback(
-            urlsplit(f"//{names.get('host', 'localhost')}").hostname
-        )
+        host = urlsplit(f"//{names.get('host', 'localhost')}").hostname
+        local = _is_loopback(bound_to) and _is_loopback(host)
         return not local or any(name.startswith(_FORWARDING) for name in names)
     return True
 
@@ -88,14 +86,14 @@ def _nobodys_hash() -> str:
 
 
 def new_password() -> str:
-    """Easy to read out and to type: no look-alike characters."""
+    """A random password with no look-alike characters, easy to read out and to type."""
     return "-".join(
         "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(4)) for _ in range(3)
     )
 
 
 def _verified(workspace: Workspace, name: str, password: str) -> Person:
-    """An attempt counts as failed before it is checked, so that many at once gain nothing."""
+    """The person with this name and password. The attempt counts as failed until it has passed."""
     login = _login(name)
     with workspace.writing() as db:
         failures, next_allowed = accounts.failures_of(db, login)
@@ -128,7 +126,7 @@ def sign_in(workspace: Workspace, name: str, password: str) -> str:
 
 
 def sign_out(context: ProjectContext) -> None:
-    with context.workspace.writing() as db:
+    with context.writing() as db:
         accounts.end_sign_in(db, context.person.token)
 
 
@@ -136,17 +134,17 @@ def change_password(context: ProjectContext, old: str, new: str) -> None:
     context.require("annotator")
     password_hash = _hash(new)
     _verified(context.workspace, context.person.name, old)
-    with context.workspace.writing() as db:
+    with context.writing() as db:
         accounts.set_password(db, context.person.id, password_hash, keeping=context.person.token)
 
 
 def create_account(workspace: Workspace, name: str, role: Role, password: str) -> Person:
-    """For whoever can run commands on the server. The first account manages, and owns the work so far."""
+    """Makes an account with no role check. The first is a manager, and owns the work so far."""
     return create_accounts(workspace, [(name, password)], role)[0]
 
 
 def create_accounts(workspace: Workspace, wanted: Sequence[tuple[str, str]], role: Role) -> list[Person]:
-    """Each has a name and a password. All are made, or none."""
+    """Makes an account for each name and password, or none at all."""
     hashed, people = [(one_line(name), _hash(password)) for name, password in wanted], []
     with workspace.writing() as db:
         for name, password_hash in hashed:
@@ -165,7 +163,7 @@ def create_accounts(workspace: Workspace, wanted: Sequence[tuple[str, str]], rol
 
 
 def reset_password(workspace: Workspace, name: str, password: str | None) -> None:
-    """Signs the account out everywhere. No password closes it; its work stays."""
+    """Sets the password and ends the account's sign-ins. A password of None closes the account."""
     password_hash = None if password is None else _hash(password)
     with workspace.writing() as db:
         account = _named(db, name)

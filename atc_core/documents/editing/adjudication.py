@@ -2,37 +2,23 @@
 
 from dataclasses import replace
 
-from atc_core.documents.annotations import (
-    AnnotatedText,
-    Attribute,
-    Component,
-    ForeignLine,
-    Link,
-    Note,
-    Relation,
-)
-from atc_core.documents.ballots import Suggestion
-from atc_core.documents.editing.draft import Draft
+from atc_core.documents import AnnotatedText, Component, LabelScheme, Question, Suggestion
+from atc_core.documents.annotations import Attribute, ForeignLine, Link, Note, Relation
+from atc_core.documents.editing.draft import Draft, Origin
 from atc_core.documents.editing.jury import Answers, Jury, link_for, question_of, renamed, span_of
 from atc_core.documents.links import broken_rule
-from atc_core.documents.questions import Question
-from atc_core.documents.scheme import LabelScheme
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 
 class JuryDraft(Draft):
-    """It starts with every annotator's spans, and with the labels and links that all of them gave."""
+    """A draft that starts with every annotator's spans, and the labels and links that all gave."""
 
     def __init__(self, imported: AnnotatedText, scheme: LabelScheme, jury: Jury) -> None:
         super().__init__(imported, scheme, afresh=True)
         self.jury = jury
         self.components, self.links, self.accepted = {}, [], jury.complete
         self._free_ids = {item.id for item in (*imported.components, *imported.links)}
-        self._contested: dict[Question, Answers] = {}
-        self._ruled_links: set[Question] = set()
-        # Each with the number of the ruling.
-        self._ruled_labels: dict[str, int] = {}
-        self._rulings = 0
+        self._contested: dict[Question[str], Answers] = {}
         self._removed: set[str] = set()
         # Spans that a ruling names and that no annotator has any more, with the annotators' nearest ones.
         self._restored: dict[str, dict[str, str]] = {}
@@ -40,7 +26,7 @@ class JuryDraft(Draft):
         self._take_links()
 
     def _id_for(self, wanted: str) -> str:
-        """An imported id is kept by the first to have it, so that unchanged lines stay as they were."""
+        """That id if it is imported and still free, so that its line stays as it was. Else a new one."""
         if wanted in self._free_ids:
             self._free_ids.remove(wanted)
             return wanted
@@ -49,20 +35,20 @@ class JuryDraft(Draft):
     def _take_components(self) -> None:
         for key, owners in self.jury.components.items():
             first, *_ = theirs = list(owners.values())
-            self.components[key] = replace(
-                first, id=self._id_for(first.id), blind=all(c.blind for c in theirs)
-            )
-            self.decided.add(key)
+            self.components[key] = Component(self._id_for(first.id), first.span, first.label, "suggested")
+            self.origins[Question(key)] = Origin(first.source, first.suggestion, all(c.blind for c in theirs))
             if len(theirs) < len(self.jury.versions) or len({c.label for c in theirs}) > 1:
                 self._reopen(key)
 
     def _reopen(self, key: str) -> None:
-        component = self.components[key]
-        self.components[key] = Component(component.id, component.span, None, "suggested")
-        self.decided.discard(key)
+        self.components[key] = replace(self.components[key], label=None)
+        self.origins.pop(Question(key), None)
+
+    def _is_ruled(self, question: Question[str] | None) -> bool:
+        return question in self.origins and self.origins[question].step > 0
 
     def _take_links(self, of: str | None = None) -> None:
-        """Of all components, or of one that a ruling restored. Notes and foreign lines are always kept."""
+        """Adds the agreed links and all notes and foreign lines, or with `of` that component's links."""
         ids = {key: component.id for key, component in self.components.items()}
         taken: set[Link] = set()
         for link in (link for links in self.jury.links.values() for link in links):
@@ -80,7 +66,7 @@ class JuryDraft(Draft):
         """The link on each version of its spans where everybody has it. The others become disputes."""
         agreed: list[Link] = []
         for question in self.jury.variants(question_of(link), self._restored):
-            if of and not (of in question.keys and self.components.keys() >= set(question.keys)):
+            if of and not (of in question.ends and self.components.keys() >= set(question.ends)):
                 continue
             answers = self.jury.answers(question, self._restored)
             if len(set(answers.values())) > 1:
@@ -90,20 +76,20 @@ class JuryDraft(Draft):
         return agreed
 
     @property
-    def disputes(self) -> dict[Question, Answers]:
+    def disputes(self) -> dict[Question[str], Answers]:
         """The stances and relations that need a ruling. One that the labels rule out needs none."""
         labels = {key: component.label for key, component in self.components.items()}
         return {
             question: answers
             for question, answers in self._contested.items()
-            if question not in self._ruled_links
-            and all(key in labels for key in question.keys)
+            if not self._is_ruled(question)
+            and all(key in labels for key in question.ends)
             and any(not broken_rule(link_for(question, v), labels, self.scheme) for v in _given(answers))
         }
 
     @property
     def open_questions(self) -> int:
-        clashing = [link for link in self.conflicts() if self._question(link) in self._ruled_links]
+        clashing = [link for link in self.conflicts() if self._is_ruled(self._question(link))]
         return super().open_questions + len(self.disputes) + len(clashing) + len(self.unapplied)
 
     @property
@@ -114,16 +100,9 @@ class JuryDraft(Draft):
     def versions(self) -> int:
         return len(self.jury.versions)
 
-    def _question(self, link: Link) -> Question | None:
+    def _question(self, link: Link) -> Question[str] | None:
         by_key = renamed(link, self.keys_by_id)
         return question_of(by_key) if isinstance(by_key, Attribute | Relation) else None
-
-    def _follows_a_ruling(self, link: Link) -> bool:
-        return any(self.components[key].id in link.references for key in self._ruled_labels)
-
-    def begin_edit(self) -> None:
-        super().begin_edit()
-        self._rulings += 1
 
     def component(self, key: str) -> Component:
         if key not in self.components and key not in self._removed:
@@ -137,38 +116,29 @@ class JuryDraft(Draft):
     def remove(self, key: str) -> None:
         super().remove(key)
         self._removed.add(key)
-        self._ruled_labels.pop(key, None)
-
-    def decide(self, key: str, label: str, on_screen: Suggestion | None, blind: bool = False) -> None:
-        super().decide(key, label, on_screen, blind)
-        self._ruled_labels[key] = self._rulings
 
     def confirm(self, key: str, on_screen: Suggestion | None) -> None:
-        """A ruling on a link says nothing about labels."""
+        """Does nothing: a ruling on a link leaves the labels open."""
 
-    def answer(self, question: Question) -> None:
-        self._ruled_links.add(question)
-
-    def is_disputed(self, question: Question, value: str) -> bool:
+    def is_disputed(self, question: Question[str], value: str) -> bool:
         return value in _given(self._contested.get(question, {}))
 
-    def rivals(self, question: Question) -> list[Question]:
+    def rivals(self, question: Question[str]) -> list[Question[str]]:
         """The disputed relations from the same component that somebody chose instead of this one."""
         own = self._contested.get(question, {})
         return [
             other
             for other, answers in self.disputes.items()
             if other.component == question.component
-            and other.target not in ("", question.target)
+            and other.target not in (None, question.target)
             and not any(own.get(name) and answers[name] for name in answers)
         ]
 
     def absorb(self, kept: str, other: str) -> None:
         for question, answers in list(self._contested.items()):
-            keys = [kept if key == other else key for key in question.keys]
-            if other in question.keys and question not in self._ruled_links and len(set(keys)) == len(keys):
-                moved = Question(keys[0], question.attribute, "".join(keys[1:]))
-                self._contested.setdefault(moved, answers)
+            keys = [kept if key == other else key for key in question.ends]
+            if other in question.ends and not self._is_ruled(question) and len(set(keys)) == len(keys):
+                self._contested.setdefault(question.about(*keys), answers)
 
     def accept(self, versions: int | None) -> None:
         if self.open_questions and not self.replaying:
@@ -181,9 +151,9 @@ class JuryDraft(Draft):
         self._drop_what_labels_rule_out()
 
     def _drop_idle_restored_spans(self) -> None:
-        """Such a span came back only for a ruling that it has no link, which holds without it."""
+        """Removes the spans that were restored only for a ruling that they have no link."""
         ruled = [
-            link for link in self.links if isinstance(link, Note) or self._question(link) in self._ruled_links
+            link for link in self.links if isinstance(link, Note) or self._is_ruled(self._question(link))
         ]
         linked = {reference for link in ruled for reference in link.references}
         for key in self._restored.keys() & self.components.keys() - self.decided - self.flagged:
@@ -192,8 +162,10 @@ class JuryDraft(Draft):
                 self.links = [link for link in self.links if idle not in link.references]
 
     def _reopen_rivals_of_rulings(self) -> None:
-        """The annotators may since have agreed on other edges for words that a ruling covers."""
-        agreed = [key for key in self.decided - self._ruled_labels.keys() if key in self.jury.components]
+        """Reopens agreed spans that now overlap a span which a ruling restored or equal one it moved."""
+        agreed = [
+            key for key in self.decided & self.jury.components.keys() if not self._is_ruled(Question(key))
+        ]
         for key, ruled in list(self.components.items()):
             if key in self._restored or ruled.span != span_of(key):
                 for other in agreed:
@@ -205,15 +177,14 @@ class JuryDraft(Draft):
                         self._reopen(other)
 
     def _drop_what_labels_rule_out(self) -> None:
-        """A stance that came with the losing label goes with it. A ruled link stays, as an open conflict."""
+        """Drops links that a ruled label forbids. A ruled link stays, as an open conflict."""
+        steps = {self.components[key].id: self.origins[Question(key)].step for key in self.decided}
         broken = [
             link
             for link in self.conflicts()
-            if self._follows_a_ruling(link) and self._question(link) not in self._ruled_links
+            if any(map(steps.get, link.references)) and not self._is_ruled(self._question(link))
         ]
-        latest = {
-            self.components[key].id for key, number in self._ruled_labels.items() if number == self._rulings
-        }
+        latest = {id_ for id_, step in steps.items() if step == self.step}
         by_last_edit = self.dropped[self.dropped_earlier :]
         del self.dropped[self.dropped_earlier :]
         self.drop([link for link in broken if latest.isdisjoint(link.references)])

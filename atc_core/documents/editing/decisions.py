@@ -8,14 +8,14 @@ from math import inf
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from atc_core.documents.ballots import Suggestion
+from atc_core.documents import Suggestion
 from atc_core.documents.editing.draft import Draft
 from atc_core.documents.editing.edits import Edit, Undo
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 
 class Decision(BaseModel):
-    """Client and sequence identify it, so a browser may send it any number of times."""
+    """One saved edit. Its client and sequence identify it, so it may be sent any number of times."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -36,7 +36,7 @@ class Decision(BaseModel):
 
 
 def in_force(decisions: Sequence[Decision]) -> tuple[list[Decision], list[Decision]]:
-    """Those that stand, and the undone ones that can be redone."""
+    """The decisions that stand, and the undone ones that can be redone."""
     standing: dict[str, Decision] = {}
     undone: dict[str, Decision] = {}
     redoable: list[str] = []
@@ -56,7 +56,7 @@ def in_force(decisions: Sequence[Decision]) -> tuple[list[Decision], list[Decisi
 
 
 def replay(draft: Draft, decisions: Sequence[Decision]) -> Draft:
-    """A decision that no longer fits is listed in the draft, since it must not lock the document."""
+    """Applies the standing decisions. One that no longer fits is listed in `draft.unapplied`."""
     draft.replaying = True
     for decision in in_force(decisions)[0]:
         try:
@@ -82,7 +82,7 @@ class Step:
 
 
 def histories(decisions: Sequence[Decision]) -> dict[str, list[Step]]:
-    """By component key, oldest first."""
+    """Each component's edits, oldest first, by its key."""
     standing = set(map(id, in_force(decisions)[0]))
     found = defaultdict(list)
     for decision in decisions:

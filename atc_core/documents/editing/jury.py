@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
-from atc_core.documents.annotations import AnnotatedText, Attribute, Component, Link, Note, Relation
-from atc_core.documents.document import Span
-from atc_core.documents.questions import Question
+from atc_core.documents import AnnotatedText, Component, Question, Span
+from atc_core.documents.annotations import Attribute, Link, Note, Relation
 
 # By annotator, the values that they gave: usually one, or none. None if they have no such span.
 Answers = dict[str, tuple[str, ...] | None]
@@ -19,7 +18,7 @@ Counterparts = Mapping[str, Mapping[str, str]]
 
 @dataclass(frozen=True)
 class Jury:
-    """`versions` are the finished ones, by annotator's name.
+    """The annotators of one document. `versions` are the finished ones, by annotator's name.
 
     `wanted` is how many there should be, and `awaited` names the people who are still to finish theirs.
     """
@@ -42,7 +41,7 @@ class Jury:
 
     @cached_property
     def components(self) -> dict[str, dict[str, Component]]:
-        """By the span's key, then by annotator. Whoever does not have the span is absent."""
+        """Each annotator's component for each span, by the span's key and then by name."""
         found: dict[str, dict[str, Component]] = defaultdict(dict)
         for name, version in self.versions.items():
             for component in version.components:
@@ -51,7 +50,7 @@ class Jury:
 
     @cached_property
     def links(self) -> dict[str, list[Link]]:
-        """By annotator. They refer to components by key."""
+        """Each annotator's links, which refer to components by key."""
         return {
             name: [renamed(link, self._keys[name]) for link in version.links]
             for name, version in self.versions.items()
@@ -79,8 +78,8 @@ class Jury:
         return found
 
     @cached_property
-    def _values(self) -> dict[tuple[str, Question], set[str]]:
-        found: dict[tuple[str, Question], set[str]] = defaultdict(set)
+    def _values(self) -> dict[tuple[str, Question[str]], set[str]]:
+        found: dict[tuple[str, Question[str]], set[str]] = defaultdict(set)
         for name, links in self.links.items():
             for link in links:
                 if isinstance(link, Attribute | Relation):
@@ -98,33 +97,33 @@ class Jury:
                     found[name].append(key)
         return {name: keys[0] for name, keys in found.items() if len(keys) == 1}
 
-    def variants(self, question: Question, further: Counterparts) -> list[Question]:
+    def variants(self, question: Question[str], further: Counterparts) -> list[Question[str]]:
         """The question itself, and then the same about each other version of its spans."""
 
         def versions(key: str) -> Iterable[str]:
             others = (other for other, theirs in further.items() if key in theirs.values())
             return dict.fromkeys([key, *self._counterparts[key].values(), *others])
 
-        ends = product(*map(versions, question.keys))
-        return [_about(question, keys) for keys in ends if len(set(keys)) == len(set(question.keys))]
+        ends = product(*map(versions, question.ends))
+        return [question.about(*keys) for keys in ends if len(set(keys)) == len(set(question.ends))]
 
-    def answers(self, question: Question, further: Counterparts) -> Answers:
-        ends = [further[key] if key in further else self._counterparts[key] for key in question.keys]
+    def answers(self, question: Question[str], further: Counterparts) -> Answers:
+        ends = [further[key] if key in further else self._counterparts[key] for key in question.ends]
 
         def answer(name: str) -> tuple[str, ...] | None:
             keys = tuple(theirs.get(name, "") for theirs in ends)
-            return tuple(sorted(self._values.get((name, _about(question, keys)), ()))) if all(keys) else None
+            return tuple(sorted(self._values.get((name, question.about(*keys)), ()))) if all(keys) else None
 
         return {name: answer(name) for name in self.versions}
 
 
-def question_of(link: Attribute | Relation) -> Question:
+def question_of(link: Attribute | Relation) -> Question[str]:
     if isinstance(link, Attribute):
-        return Question(link.target, attribute=link.name)
-    return Question(link.source, target=link.target)
+        return Question(link.target, "attribute", link.name)
+    return Question(link.source, "relation", target=link.target)
 
 
-def link_for(question: Question, value: str) -> Attribute | Relation:
+def link_for(question: Question[str], value: str) -> Attribute | Relation:
     """The answer as a link between keys, with no id."""
     if question.target:
         return Relation("", value, question.component, question.target)
@@ -132,7 +131,7 @@ def link_for(question: Question, value: str) -> Attribute | Relation:
 
 
 def renamed(link: Link, names: Mapping[str, str]) -> Link:
-    """With other names for the components that it refers to."""
+    """A copy of the link with other names for the components that it refers to."""
     if isinstance(link, Relation):
         return replace(link, source=names[link.source], target=names[link.target])
     if isinstance(link, Attribute | Note):
@@ -141,7 +140,7 @@ def renamed(link: Link, names: Mapping[str, str]) -> Link:
 
 
 def span_of(key: str) -> Span | None:
-    """A key spells out its span, so a ruling that names the key outlasts the annotators' versions."""
+    """The span that a key spells out, so that a ruling can outlast the annotators' versions."""
     if not (found := re.fullmatch(r"A((?:;?[0-9]{1,9}-[0-9]{1,9})+)/[0-9]+", key)):
         return None
     return Span(tuple((int(start), int(end)) for start, end in re.findall("([0-9]+)-([0-9]+)", found[1])))
@@ -156,10 +155,6 @@ def _keys_by_id(version: AnnotatedText) -> dict[str, str]:
         seen[span] += 1
         keys[component.id] = f"A{span}/{seen[span]}"
     return keys
-
-
-def _about(question: Question, keys: tuple[str, ...]) -> Question:
-    return Question(keys[0], question.attribute, keys[1] if question.target else "")
 
 
 def _mostly_overlap(first: Span, second: Span) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
-from atc_core.documents.document import Document, Range, Span
+from atc_core.documents import Document, Range, Span
 from atc_core.support.memory import DOCUMENTS_CACHED
 
 _LINE = re.compile(r"[^\s\ufeff](?:[^\r\n\u2028\u2029]*\S)?")
@@ -44,7 +44,7 @@ class Layout:
 
 
 def _can_be_title(line: Range, spans: Sequence[Span]) -> bool:
-    """People paste essays without one. A long first line with no component may still be the set question."""
+    """Whether the first line may be a title. A long one with no component may be the set question."""
     start, end = line
     return end - start <= _TITLE_LENGTH or min((span.start for span in spans), default=0) >= end
 
@@ -142,6 +142,6 @@ def lay_out(document: Document, first_line_is_title: bool) -> Layout:
 
 
 def _anchor(text: str, extent: Range) -> int:
-    """The first visible character: a span may begin with the space or line break before its sentence."""
+    """The offset of a span's first visible character."""
     start, end = extent
     return end - len(text[start:end].lstrip()) if text[start:end].strip() else start

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from atc_core.documents.document import Document
+from atc_core.documents import Document
 
 
 def insert_tags(document: Document, tags: Sequence[tuple[str, str]], escape: Callable[[str], str]) -> str:

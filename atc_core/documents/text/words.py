@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import regex
 
-from atc_core.documents.document import Range, Span
+from atc_core.documents import Range, Span
 
 # Unicode's word boundaries, so that no span ends inside what a reader sees as one character.
 _WORD = regex.compile(r"(?w)(?![\s\ufeff])\X+?\b")
@@ -12,7 +12,7 @@ _LINE = regex.compile(r"[^\r\n]+")
 
 
 def find_words(text: str, within: Range) -> list[Range]:
-    """Each punctuation mark counts as a word."""
+    """The ranges of the words. Each punctuation mark counts as one."""
     return [word.span() for word in _WORD.finditer(text, *within)]
 
 

@@ -6,9 +6,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, product
 
-from atc_core.documents.document import Range, Span
+from atc_core.documents import Range, Span
 from atc_core.formats.brat.lines import Line, shorten
-from atc_core.support.wording import one_line
+from atc_core.support import one_line
 
 _UNITS = {"": "utf-32-le", "in UTF-16 units": "utf-16-le", "in bytes": "utf-8"}
 _UNIT_BYTES = {"utf-32-le": 4, "utf-16-le": 2, "utf-8": 1}
@@ -26,7 +26,7 @@ class Counting:
         )
 
     def span(self, offsets: tuple[Range, ...]) -> Span | None:
-        """None if an offset lies past the end or inside a character."""
+        """The span in code points. None if an offset lies past the end or inside a character."""
         fragments = []
         for start, end in offsets:
             # A character that does not count stays outside the span at both ends.

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from atc_core.documents.document import Range
+from atc_core.documents import Range
 from atc_core.formats import limits
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 _PHYSICAL_LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 _ID = re.compile(r"[\ufeff\s]*([TREAMN][0-9]\S*|#\S*|\*)(?:\s|$)")
@@ -20,7 +20,7 @@ _MAX_LINES_OF_A_QUOTE = 1000
 
 @dataclass(slots=True)
 class Line:
-    """`body` is what follows the id. A blank line has no id. Only T lines have the last four fields."""
+    """One line. `body` follows the id, which a blank line lacks. Only T lines have the last four fields."""
 
     number: int
     content: str
@@ -33,7 +33,7 @@ class Line:
     quote: str = ""
 
     def refusal(self, file_name: str, cause: str) -> AtcError:
-        """A span of another format has no line number."""
+        """The error for this line. A span from another format has no line number."""
         place = f"{file_name}, line {self.number}" if self.number else file_name
         return AtcError(f"{place}{f' ({shorten(self.id)})' if self.id else ''}: {cause}")
 
@@ -43,7 +43,7 @@ def shorten(text: str, limit: int = 120) -> str:
 
 
 def parse_lines(standoff: str, file_name: str) -> list[Line]:
-    """A line with no id stays in the list; it may continue the quoted text of the T line above it."""
+    """The lines. One with no id is kept, since it may continue the quoted text above it."""
     if max(standoff.count("\n"), standoff.count("\r")) > limits.MAX_LINES:
         raise limits.past_the_limit(file_name, f"{limits.MAX_LINES:,} lines")
     lines = []
@@ -75,7 +75,7 @@ def _parse_text_bound(line: Line, body_start: int, file_name: str) -> None:
 
 
 def join_continuations(lines: list[Line], file_name: str) -> list[Line]:
-    """Some tools leave a real line break in a quoted text. Any other line without an id is refused."""
+    """Joins quoted texts that have a real line break. Any other line without an id is refused."""
     joined: list[Line] = []
     last_with_id = -1
     for line in lines:

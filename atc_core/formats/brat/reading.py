@@ -3,22 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from atc_core.documents.annotations import (
-    AnnotatedText,
-    Attribute,
-    Component,
-    ForeignLine,
-    Link,
-    Note,
-    Relation,
-)
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import AnnotatedText, Component, LabelScheme
+from atc_core.documents.annotations import Attribute, ForeignLine, Link, Note, Relation
 from atc_core.formats import limits
 from atc_core.formats.base import Reading
 from atc_core.formats.brat.counting import Counting, find_counting
 from atc_core.formats.brat.lines import Line, join_continuations, parse_lines
 from atc_core.formats.files import InputFile
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 # A brat span must have a type. This one stands for a component that has no label yet.
 UNLABELLED = "Unlabelled"
@@ -31,7 +23,7 @@ _ID_LIKE = re.compile(r"[TREAMN][0-9]\S*")
 
 @dataclass(frozen=True)
 class Standoff:
-    """Each line of an .ann file beside what it says; a blank line says nothing."""
+    """An .ann file's lines, each with the component or link that it stands for, if any."""
 
     entries: list[tuple[Line, Component | Link | None]]
     counting: Counting
@@ -87,7 +79,7 @@ def read(file: InputFile, reading: Reading) -> None:
 
 
 def add_brat(reading: Reading, name: str, text: str, ann: str, ann_place: str, text_place: str) -> None:
-    """The two places say in messages where the annotations and the text came from."""
+    """Reads a pair into `reading`. The two places name the annotations and the text in messages."""
     limits.check_text(text_place, text)
     standoff = parse_standoff(ann, text, reading.scheme, ann_place, text_place)
     if counted := standoff.counting.description:

@@ -4,21 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from atc_core.documents.annotations import (
-    AnnotatedText,
-    Attribute,
-    Component,
-    ForeignLine,
-    Link,
-    Note,
-    Relation,
-)
-from atc_core.documents.document import Span
-from atc_core.documents.scheme import LabelScheme, spelling_key
+from atc_core.documents import AnnotatedText, Component, LabelScheme, Span
+from atc_core.documents.annotations import Attribute, ForeignLine, Link, Note, Relation
+from atc_core.documents.scheme import spelling_key
 from atc_core.formats.brat.counting import Counting
 from atc_core.formats.brat.lines import Line
 from atc_core.formats.brat.reading import UNLABELLED, parse_standoff
-from atc_core.support.wording import one_line
+from atc_core.support import one_line
 
 _WITHIN_A_LINE = re.compile(r"[^\r\n]+")
 

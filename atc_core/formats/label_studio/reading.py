@@ -7,15 +7,15 @@ from typing import Any
 
 from pydantic import Field
 
+from atc_core.documents import Suggestion
 from atc_core.documents.annotations import Attribute, Link, Note, Relation, Source
-from atc_core.documents.ballots import Suggestion
 from atc_core.formats import jsonl, limits
 from atc_core.formats.base import Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
-from atc_core.formats.records import Many, Record, read_manifests
-from atc_core.support.errors import AtcError
+from atc_core.formats.records import Many, Record, read_records
+from atc_core.support import AtcError
 
 MODEL_VERSION = "atc-assist"
 SOURCES: dict[str, Source] = {"prediction": "accepted", "prediction-changed": "corrected"}
@@ -66,7 +66,7 @@ class _Task(Record):
 
 
 def read(file: InputFile, reading: Reading) -> None:
-    read_manifests(file, reading, _add_task)
+    read_records(file, reading, _add_task)
 
 
 def _as_task(fields: dict[str, Any]) -> dict[str, Any]:

@@ -7,12 +7,12 @@ from html import escape
 from statistics import fmean
 from typing import Any
 
-from atc_core.documents.annotations import AnnotatedText, Attribute, Component, Note, Relation
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import AnnotatedText, Component, LabelScheme
+from atc_core.documents.annotations import Attribute, Note, Relation
 from atc_core.formats.base import Documents
 from atc_core.formats.brat.reading import UNLABELLED
 from atc_core.formats.label_studio.reading import MODEL_VERSION, SOURCES
-from atc_core.support.wording import counted
+from atc_core.support import counted
 
 _ORIGINS: dict[str, str] = {source: origin for origin, source in SOURCES.items()}
 
@@ -79,7 +79,7 @@ def _results(document: AnnotatedText, components: Sequence[Component], scheme: L
 
 
 def _is_offered(attribute: Attribute, scheme: LabelScheme) -> bool:
-    """Label Studio refuses a whole import over one choice that the project's interface lacks."""
+    """Whether the interface has this choice. Label Studio refuses an import over one that it lacks."""
     rule = scheme.attribute(attribute.name)
     return bool(rule and attribute.value in (rule.values or ("",)))
 

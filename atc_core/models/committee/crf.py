@@ -4,6 +4,7 @@ import tempfile
 import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import chdir
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice
@@ -12,9 +13,7 @@ from typing import Any
 
 import pycrfsuite
 
-from atc_core.documents.ballots import Vote
-from atc_core.documents.document import Document, Example
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Document, Example, LabelScheme, Vote
 from atc_core.models.features.terms import Emphasis, Features, describe
 
 # Only the commonest are kept, so that a model stays small however large the pool.
@@ -49,11 +48,11 @@ def fit(examples: Sequence[Example], scheme: LabelScheme, recipe: Recipe) -> byt
     for spans, labels in paragraphs:
         kept = [{name: value for name, value in features.items() if name in known} for features in spans]
         trainer.append(kept, _states(labels, commonest, scheme))
-    # crfsuite writes models only to files.
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "model"
-        trainer.train(str(path))
-        return path.read_bytes()
+    # crfsuite writes only to files, and on Windows cannot open a path with letters beyond ASCII, such as
+    # a user's name. So it gets a relative one, which is safe because fitting has a process to itself.
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        trainer.train("model")
+        return Path("model").read_bytes()
 
 
 def _labelled_paragraphs(
@@ -77,7 +76,7 @@ def _states(labels: Sequence[str], commonest: str, scheme: LabelScheme) -> list[
 
 @lru_cache(maxsize=4)
 def _sequences(document: Document, first_line_is_title: bool, emphasis: Emphasis) -> list[Any]:
-    """In crfsuite's own form, made once for all members of a committee."""
+    """The features in crfsuite's own form, made once for all members of a committee."""
     return [pycrfsuite.ItemSequence(spans) for spans in describe(document, first_line_is_title, emphasis)]
 
 

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from atc_core.documents.document import digest
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import LabelScheme, digest
 from atc_core.models.committee.voter import RECIPE, Voter, fit_voter
 from atc_core.models.fitting import Fit
-from atc_core.selection.pool import Pool
+from atc_core.selection import Pool
 
-# Raise this with any change to the features, learners or resampling, or stored members will be misread.
+# Of the cache. Raise it with any change to the features, learners or resampling.
 VERSION = 5
 SHARE_OF_POOL = 0.8
 

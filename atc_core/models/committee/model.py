@@ -3,15 +3,47 @@
 import threading
 from collections.abc import Iterator
 
-from atc_core.documents.ballots import Ballot
+from atc_core.documents import Ballot, Document
 from atc_core.models.base import Model, Task
 from atc_core.models.committee.members import Member
 from atc_core.models.fitting import fitted
-from atc_core.selection.pool import Pool
+from atc_core.selection import Pool, Round
+from atc_core.selection.pool import one_sided
+from atc_core.support import AtcError
 
 
 class Committee(Model):
     """Each round is one member's vote. It reads no prompt and no demonstrations."""
+
+    votes_note = (
+        "Each member learned from its own resample of the pool. None reads a prompt or demonstrations."
+    )
+    settings_note = "It reads no prompt. Apart from n, these settings only drive the Prompt tab’s preview."
+
+    def uses_demonstrations(self) -> bool:
+        return False
+
+    def settings_read(self) -> dict[str, object]:
+        return self.settings.model_dump(include={"model", "n", "seed"})
+
+    def describe_progress(self, done: int | None, rounds: int) -> str:
+        return "Learning from the pool. You can start labelling meanwhile."
+
+    def plan(self, document: Document, pool: Pool) -> Task:
+        if not (training_set := pool.training_set_for(document)):
+            raise AtcError("The pool has no other document to learn from. Add labelled documents to it.")
+        if reason := one_sided(training_set.examples, self.scheme):
+            raise AtcError(
+                f"The model cannot learn to choose: in the pool, {reason}. Add documents with other labels."
+            )
+        if len(training_set) == 1 < self.settings.n:
+            return Task(
+                document,
+                training_set,
+                (Round(1),),
+                remark="One vote only: there is one document to learn from.",
+            )
+        return Task(document, training_set, tuple(Round(number + 1) for number in range(self.settings.n)))
 
     def prepare(self, pool: Pool) -> None:
         if pool:

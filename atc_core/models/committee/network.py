@@ -15,8 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from atc_core.documents.document import Document, Example
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Document, Example, LabelScheme
 from atc_core.models.features.profiles import Floats, Profile, profile
 
 WIDTH = 32
@@ -154,7 +153,7 @@ class SpanNetwork:
         }
 
     def probabilities(self, document: Document, first_line_is_title: bool) -> Floats:
-        """A row for each span. The document must have one."""
+        """A row for each span. The document must have at least one."""
         batches = _in_batches(list(_pieces(document, first_line_is_title)))
         return np.vstack([Pass(self.weights, self.reader.batch(pieces)).probabilities for pieces in batches])
 

@@ -7,9 +7,7 @@ from io import BytesIO
 
 import numpy as np
 
-from atc_core.documents.ballots import Vote
-from atc_core.documents.document import Document, Example
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Document, Example, LabelScheme, Vote
 from atc_core.models.committee.crf import Crf, Recipe, fit
 from atc_core.models.committee.network import SpanNetwork, fit_network
 from atc_core.models.features.terms import Emphasis
@@ -29,7 +27,7 @@ _LEAST = 1e-6
 
 
 def fit_voter(examples: Sequence[Example], scheme: LabelScheme, seed: int) -> bytes:
-    """An archive of plain arrays, in NumPy's format."""
+    """Fits a member, and returns it as an archive of plain arrays in NumPy's format."""
     counts = Counter(label for example in examples for label in example.labels)
     recipe = replace(RECIPE, iterations=FEW_ITERATIONS) if counts.total() < FEW_SPANS else RECIPE
     archive = BytesIO()
@@ -43,7 +41,7 @@ def fit_voter(examples: Sequence[Example], scheme: LabelScheme, seed: int) -> by
 
 
 class Voter:
-    """Threads may share one."""
+    """A fitted member, which threads may share."""
 
     def __init__(self, model: bytes, scheme: LabelScheme) -> None:
         self._scheme = scheme

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from atc_core.documents.document import Document, Range, Span
+from atc_core.documents import Document, Range, Span
 from atc_core.documents.text.layout import Layout, index_at, lay_out, title_of
 from atc_core.models.features.terms import Features, Passage, grams, passage_at, stems_of, words_in
 from atc_core.support.memory import DOCUMENTS_CACHED
@@ -84,7 +84,7 @@ class _Echoes:
         return _dot(self._spans[index], self._spans[other]) if index != other else 0
 
     def _vector(self, words: Sequence[str]) -> Features:
-        """Of length 1. A stem counts for less the more of this document's sentences have it."""
+        """The stems' weights, of length 1. A stem counts less the more of the sentences have it."""
         # Sorted, or sums would be rounded differently from one process to the next.
         stems = sorted(stems_of(words))
         weights = [math.log((self._sentences + 2) / (self._spread[stem] + 1)) for stem in stems]
@@ -94,7 +94,7 @@ class _Echoes:
 
 @lru_cache(maxsize=DOCUMENTS_CACHED)
 def profile(document: Document, first_line_is_title: bool) -> list[Profile]:
-    """One for each paragraph that has spans."""
+    """A Profile for each paragraph that has spans."""
     text, spans = document.text, document.spans
     layout = lay_out(document, first_line_is_title)
     passages = [passage_at(document, index, place) for index, place in enumerate(layout.places)]

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import groupby, pairwise
 from statistics import fmean
 
-from atc_core.documents.document import Document
+from atc_core.documents import Document
 from atc_core.documents.text.layout import Layout, SpanPosition, index_at, lay_out, title_of
 from atc_core.support.memory import DOCUMENTS_CACHED
 
@@ -141,7 +141,7 @@ def _size(passages: Sequence[Passage], index: int, part: str) -> Features:
 
 
 def _against_the_rest(overlaps: Sequence[Features], part: str) -> list[Features]:
-    """Which span of a paragraph echoes most says more than the amount, which varies with the writer."""
+    """Each span's overlaps relative to its paragraph's, since the amount varies with the writer."""
     compared: list[Features] = [{} for _ in overlaps]
     for name in overlaps[0]:
         shares = [overlap[name] for overlap in overlaps]
@@ -192,7 +192,7 @@ def words_in(text: str) -> list[str]:
 
 
 def stems_of(words: Iterable[str]) -> set[str]:
-    """Dropping short words and endings stands in for a stop list and a stemmer, which need a language."""
+    """The stems of the longer words. This needs no stop list or stemmer, and so no language."""
     return {word[:5] for word in words if len(word) > 3}
 
 

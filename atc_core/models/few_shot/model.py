@@ -3,14 +3,19 @@
 import threading
 from collections.abc import Iterator
 
-from atc_core.documents.ballots import Ballot, Vote
+from atc_core.documents import Ballot, Vote
 from atc_core.models.base import Model, Task
 from atc_core.models.few_shot.ridge import probabilities
+from atc_core.selection import Round
 from atc_core.selection.pool import one_sided
-from atc_core.selection.rounds import Round
 
 
 class FewShot(Model):
+    votes_note = "Each round is a small learner fitted on that round’s examples alone."
+    prompt_note = (
+        "The few-shot learner is fitted on these examples. It reads no prompt: that is what an LLM would get."
+    )
+
     def vote(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
         for round_ in task.rounds:
             if cancel.is_set():

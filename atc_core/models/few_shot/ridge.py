@@ -9,8 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from atc_core.documents.document import Document, Example
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Document, Example, LabelScheme
 from atc_core.documents.text.layout import lay_out
 from atc_core.models.features.profiles import profile
 from atc_core.models.features.terms import Emphasis, Features, describe, grams, part_of, passage_at
@@ -91,7 +90,7 @@ def probabilities(examples: Sequence[Example], scheme: LabelScheme, document: Do
 
 
 def _solve(times: Callable[[Numbers], Numbers], target: Numbers) -> Numbers:
-    """Conjugate gradients. SciPy has them, but importing it takes as long as many rounds."""
+    """Solves by conjugate gradients. Importing SciPy's would take as long as many rounds."""
     solution, residual, direction = np.zeros_like(target), target, target
     for _ in range(_MOST_ITERATIONS):
         error = residual @ residual

@@ -1,38 +1,36 @@
 """A model trained by `best`: the passage network's probabilities times those of the built-in committee."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from atc_core.documents.document import Document
-from atc_core.documents.scheme import LabelScheme
-from atc_core.models.committee import members
+from atc_core.documents import Document
+from atc_core.models.committee.voter import Voter
 from atc_core.models.finetuned.manifest import ModelManifest, from_another_version
 from atc_core.models.finetuned.passage_network import PassageNetwork
-from atc_core.selection.pool import Pool
 
+# By the version of the features that its members read. A trained folder cannot be fitted again, so a
+# change to the features adds a version here, and keeps the code of the earlier ones.
+VOTERS = {5: Voter}
 MEMBERS = 5
 NETWORK_WEIGHT = 0.5
 # The committee rounds its probabilities, and a zero would be a veto.
 _LEAST = 1e-5
 
 
-def committee(
-    folder: Path, scheme: LabelScheme, pool: Pool, seed: int
-) -> Iterator[tuple[members.Member, Path]]:
-    """Each member and its file. Members of another version read other features, so it is in the name."""
-    for number in range(1, MEMBERS + 1):
-        file = folder / f"committee-v{members.VERSION}-{number}.npz"
-        yield members.Member(scheme, pool, seed, number), file
+def member_files(folder: Path, version: int = max(VOTERS)) -> list[Path]:
+    return [folder / f"committee-v{version}-{number}.npz" for number in range(1, MEMBERS + 1)]
 
 
 class Combined:
     def __init__(self, folder: Path, manifest: ModelManifest) -> None:
-        stored = list(committee(folder, manifest.scheme, Pool(), manifest.options.seed))
-        if any(file.name not in manifest.checksums for _, file in stored):
+        stored = [
+            version for version in VOTERS if member_files(folder, version)[0].name in manifest.checksums
+        ]
+        if not stored:
             raise from_another_version(folder)
-        self._members = [member.load(file.read_bytes()) for member, file in stored]
+        voter, files = VOTERS[stored[0]], member_files(folder, stored[0])
+        self._members = [voter(file.read_bytes(), manifest.scheme) for file in files]
         self._network = PassageNetwork.load(folder, manifest.scheme)
         self._labels = manifest.scheme.names
 

@@ -7,18 +7,17 @@ from typing import Any
 import torch
 from transformers import AutoModelForSequenceClassification
 
-from atc_core.documents.document import Document
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Document, LabelScheme
 from atc_core.models.finetuned.feature_text import component_texts
 from atc_core.models.finetuned.manifest import ModelManifest
-from atc_core.models.finetuned.pretrained import open_network, open_tokenizer
 from atc_core.models.hardware import device, mixed_precision
+from atc_core.models.pretrained import open_network, open_tokenizer
 
 BATCH = 16
 
 
 class ComponentNetwork:
-    """`folder` holds a pretrained encoder, or a trained classifier."""
+    """A classifier of components. `folder` holds a pretrained encoder, or a trained classifier."""
 
     def __init__(self, folder: Path, scheme: LabelScheme, features: bool) -> None:
         self.scheme = scheme

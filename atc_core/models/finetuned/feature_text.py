@@ -1,13 +1,12 @@
 """The first paper's input to fine-tuning: one component, with or without its features as text."""
 
-from atc_core.documents.document import Document
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Document, LabelScheme
 from atc_core.documents.text.layout import lay_out
-from atc_core.support.wording import one_line
+from atc_core.support import one_line
 
 
 def component_texts(document: Document, scheme: LabelScheme, features: bool) -> list[str]:
-    """One for each span. What may be long comes last, since an encoder cuts off the end."""
+    """A text for each span. Long parts come last, since an encoder cuts off the end."""
     layout = lay_out(document, scheme.first_line_is_title)
     texts = []
     for span, place in zip(document.spans, layout.places, strict=True):

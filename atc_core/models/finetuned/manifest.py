@@ -6,9 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from atc_core.documents.document import Document
-from atc_core.documents.scheme import LabelScheme
-from atc_core.support.errors import AtcError
+from atc_core.documents import Document, LabelScheme
+from atc_core.support import AtcError
 
 MANIFEST_FILE = "atc-model.json"
 # Raise this with any change to what a method feeds its network, or stored models will be misread.
@@ -53,7 +52,7 @@ class ModelManifest(BaseModel):
         return document.fingerprint in self.fingerprints
 
     def suits(self, scheme: LabelScheme) -> bool:
-        """A new name, colour, definition or order of labels is no reason to train again."""
+        """Whether the scheme has the same labels and titles. Names, colours and order do not matter."""
         return _essence(scheme) == _essence(self.scheme)
 
 
@@ -84,7 +83,7 @@ def checksum(file: Path) -> str:
 
 
 def check_files(folder: Path, manifest: ModelManifest) -> None:
-    """Damaged weights would load and vote wrongly, and crfsuite crashes on a damaged file."""
+    """Raises AtcError if a file is missing or changed. It would vote wrongly, or crash crfsuite."""
     present = {file.name: file for file in folder.iterdir() if file.is_file()}
     for name, expected in manifest.checksums.items():
         if name not in present:

@@ -2,29 +2,23 @@
 
 import threading
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Protocol
 
-from atc_core.documents.ballots import Ballot, Vote
-from atc_core.documents.document import Document
-from atc_core.documents.scheme import LabelScheme
-from atc_core.documents.settings import RunSettings
+from atc_core.documents import Ballot, Document, LabelScheme, RunSettings, Vote
 from atc_core.models.base import Model, Task
-from atc_core.models.finetuned.manifest import check_files, from_another_version, read_manifest
+from atc_core.models.finetuned.manifest import ModelManifest, check_files, from_another_version, read_manifest
 from atc_core.models.llm.hf import HuggingFace
-from atc_core.selection.pool import Pool
-from atc_core.selection.rounds import Round
-from atc_core.support.errors import AtcError
+from atc_core.models.turns import LOCAL_MODELS
+from atc_core.selection import Pool, Round
+from atc_core.support import AtcError, require_torch
 from atc_core.support.processes import library_said
 
 # What a `lora` model is asked, in training and ever after. Its weights replace examples and definitions.
 LORA_PROMPT = RunSettings(k=0, n=1, prompt="compact", info=False, essay=True, fts=False, one_by_one=False)
 _CLASSIFIERS = {"best": "combined:Combined", "featxt": "component_network:ComponentNetwork.load"}
-
-# One model is in memory, and its tokenizer serves one thread at a time.
-_turn = threading.Lock()
 
 
 class Classifier(Protocol):
@@ -33,31 +27,64 @@ class Classifier(Protocol):
 
 
 class Trained(Model):
-    def __init__(self, scheme: LabelScheme, settings: RunSettings, api_key: str = "") -> None:
-        super().__init__(scheme, settings, api_key)
-        self.folder = Path(settings.model).expanduser().absolute()
-        self.manifest = read_manifest(self.folder)
+    votes_note = "A fine-tuned model, with its probability. It reads no demonstrations."
+    settings_note = "It reads no prompt. These settings only drive the Prompt tab’s preview."
+
+    @cached_property
+    def folder(self) -> Path:
+        return Path(self.settings.model).expanduser().absolute()
+
+    @cached_property
+    def manifest(self) -> ModelManifest:
+        return read_manifest(self.folder)
+
+    def check(self) -> None:
+        require_torch("A trained model")
         if self.manifest.options.method not in (*_CLASSIFIERS, "lora"):
             raise from_another_version(self.folder)
-        if not self.manifest.suits(scheme):
+        if not self.manifest.suits(self.scheme):
             raise AtcError(
                 f"The model {self.folder} was trained for the scheme {_described(self.manifest.scheme)}, not "
-                f"for {_described(scheme)}. Use that scheme, or train a model for this one."
+                f"for {_described(self.scheme)}. Use that scheme, or train a model for this one."
             )
+
+    def uses_pool(self) -> bool:
+        return False
+
+    def uses_demonstrations(self) -> bool:
+        return False
+
+    def is_quick(self) -> bool:
+        return False
+
+    def settings_read(self) -> dict[str, object]:
+        return {"model": self.settings.model}
+
+    def sources(self) -> dict[str, str]:
+        return self.manifest.checksums
+
+    def has_seen(self, document: Document) -> bool:
+        return self.manifest.saw(document)
+
+    def describe_progress(self, done: int | None, rounds: int) -> str:
+        return "The trained model is voting. The first time, it has to load."
+
+    def plan(self, document: Document, pool: Pool) -> Task:
+        return Task(
+            document, Pool(), (Round(1),), remark="One vote only: a trained model would only repeat itself."
+        )
 
     def vote(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
         if cancel.is_set():
             return
-        with _turn:
+        with LOCAL_MODELS.turn(task.owner, cancel):
             classifier = _open(self.folder, _stamp(self.folder))
             rows = classifier.probabilities(task.document) if classifier else []
         if classifier:
             yield Ballot(1, tuple(self.by_kin(self._vote(row)) for row in rows))
         else:
-            llm = HuggingFace(
-                self.manifest.scheme, LORA_PROMPT.model_copy(update={"model": f"hf:{self.folder}"})
-            )
-            yield from llm.vote(Task(task.document, Pool(), (Round(1),)), cancel)
+            settings = LORA_PROMPT.model_copy(update={"model": f"hf:{self.folder}"})
+            yield from HuggingFace(self.manifest.scheme, settings).vote(task, cancel)
 
     def _vote(self, row: list[float]) -> Vote:
         labels = self.manifest.scheme.names
@@ -73,7 +100,7 @@ def _described(scheme: LabelScheme) -> str:
 
 
 def _stamp(folder: Path) -> frozenset[tuple[str, int]]:
-    """Changes when another model takes the folder's place."""
+    """The files' names and times, which change when another model takes the folder's place."""
     try:
         return frozenset((file.name, file.lstat().st_mtime_ns) for file in folder.iterdir())
     except OSError as error:
@@ -82,7 +109,7 @@ def _stamp(folder: Path) -> frozenset[tuple[str, int]]:
 
 @lru_cache(maxsize=1)
 def _open(folder: Path, stamp: object) -> Classifier | None:
-    """None for an LLM, which the decoder's worker opens."""
+    """Loads the classifier. None for an LLM, which the decoder's worker opens."""
     manifest = read_manifest(folder)
     try:
         check_files(folder, manifest)

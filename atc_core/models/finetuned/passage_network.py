@@ -10,11 +10,10 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 from transformers import AutoModel
 
-from atc_core.documents.document import Document
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Document, LabelScheme
 from atc_core.models.finetuned.passages import HINTS, Passage, cut_passages
-from atc_core.models.finetuned.pretrained import open_network, open_tokenizer
 from atc_core.models.hardware import device, fast_dtype, mixed_precision
+from atc_core.models.pretrained import open_network, open_tokenizer
 
 _HEAD_FILE = "head.safetensors"
 _TUNED_LAYERS = 4
@@ -28,7 +27,7 @@ def open_encoder(folder: Path, **settings: object) -> Any:
 
 
 class Head(nn.Module):  # type: ignore[misc]
-    """All that is not pretrained."""
+    """The layers that are not pretrained."""
 
     def __init__(self, width: int, labels: int) -> None:
         super().__init__()
@@ -54,7 +53,7 @@ class Head(nn.Module):  # type: ignore[misc]
 
 
 class PassageNetwork(nn.Module):  # type: ignore[misc]
-    """The encoder's lower layers never change, so a training runs them once for each passage."""
+    """An encoder and its head. The lower layers are frozen, so training runs them once a passage."""
 
     def __init__(self, encoder: Any, tokenizer: Any, scheme: LabelScheme) -> None:
         super().__init__()

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from atc_core.documents.document import Document, Range
+from atc_core.documents import Document, Range
 from atc_core.documents.text.layout import Layout, SpanPosition, lay_out
 
 # Title, introduction, body, conclusion.
@@ -17,7 +17,7 @@ HINTS = _PARTS * _ROLES
 
 @dataclass(frozen=True)
 class Component:
-    """`words` and `lead_in`, its sentence's words before it, are positions among its passage's tokens."""
+    """A span as token positions in its passage. `lead_in` is its sentence's words before it."""
 
     index: int
     paragraph: int
@@ -36,7 +36,7 @@ class Passage:
 def cut_passages(
     document: Document, first_line_is_title: bool, tokens: list[int], offsets: Sequence[Range], limit: int
 ) -> list[Passage]:
-    """Each span is in just one passage, that of its first token. None has more than `limit` tokens."""
+    """Cuts a document into passages of at most `limit` tokens. A span goes with its first token."""
     layout = lay_out(document, first_line_is_title)
     starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
 

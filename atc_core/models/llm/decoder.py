@@ -8,10 +8,11 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from atc_core.documents.ballots import Exchange, Vote
+from atc_core.documents import Vote
+from atc_core.documents.ballots import Exchange
 from atc_core.models.llm.prompted import Answer, which_k_fits
 from atc_core.prompting.prompts import Prompt, component_name
-from atc_core.support.errors import AtcError, Cancelled
+from atc_core.support import AtcError, Cancelled
 
 # Tokens fed at once. A cancel is noticed between two batches.
 BATCH = 512
@@ -55,12 +56,12 @@ class Decoder:
         self._before, self._after = _around_message(engine)
 
     def make_room(self, prompts: Sequence[Prompt], labels: Sequence[str]) -> None:
-        """Once for all of a document's rounds, since growing between them would lose what they share."""
+        """Sizes the cache for all of a document's rounds at once, since growing it empties it."""
         lengths = (self._length(self.chat_tokens(prompt.text), prompt, labels) for prompt in prompts)
         self.engine.reserve(max((n for n in lengths if n <= self.engine.longest_context), default=0))
 
     def answer(self, prompt: Prompt, labels: Sequence[str], alike: Sequence[Prompt] = ()) -> Answer:
-        """`alike` are the other rounds' prompts, which count in the advice on one that is too long."""
+        """Labels one prompt. `alike` are the other rounds' prompts, for advice if it is too long."""
         chat = self.chat_tokens(prompt.text)
         length, context = self._length(chat, prompt, labels), self.engine.longest_context
         if length > context:

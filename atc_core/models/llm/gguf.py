@@ -8,7 +8,7 @@ import numpy as np
 from atc_core.clients.hub import NO_LLAMA_CPP, llama_cpp_installed
 from atc_core.models.llm.decoder import BATCH, THINKING_OFF, Logits, Tokens
 from atc_core.models.llm.local import LocalModel
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 # The context grows in steps, so that a slightly longer document seldom costs the cache.
 CONTEXT_STEP = 2048
@@ -23,7 +23,7 @@ class Gguf(LocalModel):
 
 
 class LlamaCpp:
-    """On llama.cpp's C interface: the `Llama` class fixes the context's size when it loads the weights."""
+    """An engine on llama.cpp's C interface. The `Llama` class would fix the context's size."""
 
     def __init__(self, path: Path) -> None:
         import llama_cpp
@@ -102,7 +102,7 @@ class LlamaCpp:
         return np.ctypeslib.as_array(logits, (api.llama_vocab_n_tokens(self._vocabulary),))
 
     def _load(self) -> None:
-        """A model that the GPU cannot hold runs on the CPU."""
+        """Loads the weights on the GPU or, if it cannot hold them, on the CPU."""
         options = self._api.llama_model_default_params()
         options.n_gpu_layers = _ALL_LAYERS if self._on_gpu else 0
         self._model = self._api.llama_model_load_from_file(os.fsencode(self._path), options)

@@ -7,10 +7,12 @@ from typing import Any
 
 from atc_core.models.llm.decoder import THINKING_OFF, Logits, Tokens
 from atc_core.models.llm.local import LocalModel
+from atc_core.support import require_torch
 
 
 class HuggingFace(LocalModel):
     def engine(self) -> type["Transformers"]:
+        require_torch("This model")
         return Transformers
 
 
@@ -23,17 +25,17 @@ class Transformers:
         from transformers import AutoModelForCausalLM, AutoTokenizer, logging
 
         from atc_core.models.hardware import device, fast_dtype
+        from atc_core.models.pretrained import SAFELY
 
         # A progress bar makes a semaphore, which Python would report as leaked when the worker ends.
         logging.disable_progress_bar()
         torch.set_num_threads(cpu_count())
         torch.set_grad_enabled(False)
-        safely = {"local_files_only": True, "trust_remote_code": False}
-        self._tokenizer = AutoTokenizer.from_pretrained(folder, **safely)
+        self._tokenizer = AutoTokenizer.from_pretrained(folder, **SAFELY)
         # As stored, unless the CPU would have to emulate 16-bit arithmetic, which is several times slower.
         dtype = "auto" if device().type != "cpu" or fast_dtype() == torch.bfloat16 else torch.float32
         self._model = AutoModelForCausalLM.from_pretrained(
-            folder, dtype=dtype, use_safetensors=True, **safely
+            folder, dtype=dtype, use_safetensors=True, **SAFELY
         )
         try:
             self._model.to(device())
@@ -60,7 +62,7 @@ class Transformers:
         return list(self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=not special))
 
     def reserve(self, length: int) -> None:
-        """The cache grows by itself."""
+        """Does nothing: the cache grows by itself."""
 
     def rewind(self, length: int) -> int:
         if length < self._length and self._can_rewind:

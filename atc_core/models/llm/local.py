@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from atc_core.clients.hub import local_path
-from atc_core.documents.ballots import Ballot
-from atc_core.documents.document import digest
+from atc_core.documents import Ballot, digest
 from atc_core.models.base import Task
 from atc_core.models.llm.decoder import Decoder, Engine
 from atc_core.models.llm.prompted import PromptedModel, ReplyCache, assemble_ballot
-from atc_core.models.llm.worker import Source, turn_with
-from atc_core.support.errors import AtcError, Cancelled
+from atc_core.models.llm.worker import Source, worker_for
+from atc_core.models.turns import LOCAL_MODELS
+from atc_core.support import AtcError, Cancelled
 
 # Raise this with any change to what the decoder feeds or reads, or old replies will be served.
 VERSION = 1
@@ -24,13 +24,17 @@ class LocalModel(PromptedModel):
     def engine(self) -> Callable[[Path], Engine]:
         """The engine's class, which only the worker instantiates."""
 
+    def download_name(self) -> str:
+        return self.settings.model
+
     def source(self, cancel: threading.Event) -> Source:
         engine = self.engine()
         path = local_path(self.settings.model, cancel)
         return Source(engine, path, _version(path))
 
     def vote(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
-        with suppress(Cancelled):
+        # One turn for the whole document: another's prompts in between would push out the shared start.
+        with suppress(Cancelled), LOCAL_MODELS.turn(task.owner, cancel):
             yield from self._ballots(task, cancel)
 
     def _ballots(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
@@ -48,24 +52,22 @@ class LocalModel(PromptedModel):
                 unanswered.append((round_, prompts))
         if not unanswered or cancel.is_set():
             return
-        # One turn for the whole document: another's prompts in between would push out the shared start.
-        with turn_with(source, cancel) as worker:
-            worker.call(cancel, Decoder.make_room, [prompts[-1] for _, prompts in unanswered], labels)
-            for round_, prompts in unanswered:
-                answers = []
-                for prompt in prompts:
-                    if cancel.is_set():
-                        return
-                    answer = cache.get(prompt, round_.number)
-                    if answer is None:
-                        answer = worker.call(cancel, Decoder.answer, prompt, labels, firsts)
-                        cache.put(prompt, round_.number, answer)
-                    answers.append(answer)
-                yield assemble_ballot(round_, answers)
+        worker = worker_for(source)
+        worker.call(cancel, Decoder.make_room, [prompts[-1] for _, prompts in unanswered], labels)
+        for round_, prompts in unanswered:
+            answers = []
+            for prompt in prompts:
+                if cancel.is_set():
+                    return
+                if not (answer := cache.get(prompt, round_.number)):
+                    answer = worker.call(cancel, Decoder.answer, prompt, labels, firsts)
+                    cache.put(prompt, round_.number, answer)
+                answers.append(answer)
+            yield assemble_ballot(round_, answers)
 
 
 def _version(path: Path) -> str:
-    """By size and time, as hashing gigabytes would take longer than a cached run."""
+    """A hash of the files' sizes and times. Hashing gigabytes would take longer than a cached run."""
     try:
         files = sorted(filter(Path.is_file, path.iterdir())) if path.is_dir() else [path]
         return digest([(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files])

@@ -10,17 +10,18 @@ from queue import Empty, SimpleQueue
 from atc_core.clients.openai_completions import complete
 from atc_core.clients.openai_faults import Fault, TooLong
 from atc_core.clients.openai_server import Server
-from atc_core.documents.ballots import Ballot, Exchange
+from atc_core.documents import Ballot
+from atc_core.documents.ballots import Exchange
 from atc_core.models.base import Task
 from atc_core.models.llm.prompted import Answer, PromptedModel, ReplyCache, assemble_ballot, which_k_fits
 from atc_core.prompting.prompts import Prompt, estimate_tokens
 from atc_core.prompting.replies import read_reply, reply_schema
+from atc_core.support.processes import CANCEL_CHECK_SECONDS
 
 # Requests in flight, unless there are more rounds than this.
 CONCURRENCY = 8
 # A server that read less than this share of the estimated tokens has probably dropped the rest.
 LEAST_SHARE_READ = 0.7
-CANCEL_POLL = 0.02
 
 # A round's number, and the index of a prompt in it.
 Slot = tuple[int, int]
@@ -29,7 +30,13 @@ Slot = tuple[int, int]
 class OpenAIChat(PromptedModel):
     @cached_property
     def server(self) -> Server:
-        return Server(self.settings.server, self.api_key)
+        return Server(self.settings.server, self.keys.get(self.settings.server, ""))
+
+    def is_remote(self) -> bool:
+        return True
+
+    def is_deterministic(self) -> bool:
+        return False
 
     def vote(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
         rounds = {round_.number: round_ for round_ in task.rounds}
@@ -137,7 +144,7 @@ def _concurrently(
     try:
         while remaining and not cancel.is_set():
             try:
-                outcome = finished.get(timeout=CANCEL_POLL)
+                outcome = finished.get(timeout=CANCEL_CHECK_SECONDS)
             except Empty:
                 continue
             if isinstance(outcome, Exception):

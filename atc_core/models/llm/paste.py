@@ -4,8 +4,8 @@ import threading
 from collections.abc import Iterator
 from dataclasses import replace
 
-from atc_core.documents.ballots import Ballot, Exchange
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Ballot, LabelScheme
+from atc_core.documents.ballots import Exchange
 from atc_core.models.base import Task
 from atc_core.models.llm.prompted import Answer, PromptedModel, assemble_ballot
 from atc_core.prompting.replies import read_reply
@@ -14,7 +14,13 @@ WAITING = "Waiting for a reply to be pasted into the app’s Prompt tab."
 
 
 class Paste(PromptedModel):
-    """Its ballots hold the prompts, which therefore stay the same while the annotator works through them."""
+    """A model whose ballots hold the prompts, and abstain until a reply is pasted."""
+
+    def runs_unattended(self) -> bool:
+        return False
+
+    def is_deterministic(self) -> bool:
+        return False
 
     def vote(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
         for round_ in task.rounds:

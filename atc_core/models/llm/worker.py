@@ -2,20 +2,17 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
-from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar, cast
 
 from atc_core.models.llm.decoder import Decoder, Engine
-from atc_core.support.errors import AtcError, Cancelled
-from atc_core.support.processes import library_said, work_in_silence
+from atc_core.support import AtcError, Cancelled
+from atc_core.support.processes import CANCEL_CHECK_SECONDS, library_said, start_worker, work_in_silence
 
-_CANCEL_CHECK_SECONDS = 0.05
 # A worker that takes longer to heed a cancel is killed, and the next run loads the model again.
 _GRACE_SECONDS = 1.5
 _STOP = "stop"
@@ -25,7 +22,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Source:
-    """`version` changes with the model's files."""
+    """A model's files and the engine that opens them. `version` changes with the files."""
 
     engine: Callable[[Path], Engine]
     path: Path
@@ -34,14 +31,8 @@ class Source:
 
 class Worker:
     def __init__(self, source: Source) -> None:
-        # Unlike multiprocessing, loky does not run the main script again.
-        from loky.backend.process import LokyProcess
-
         self.source = source
-        self._line, theirs = Pipe()
-        self.process = LokyProcess(target=_serve, args=(theirs, source), daemon=True)
-        self.process.start()
-        theirs.close()
+        self.process, self._line = start_worker(_serve, source)
 
     def call(self, cancel: threading.Event, function: Callable[..., T], *arguments: object) -> T:
         """Runs `function(decoder, *arguments)` in the worker."""
@@ -71,7 +62,7 @@ class Worker:
         self.process.join()
 
     def _outcome(self, cancel: threading.Event) -> object:
-        while not self._line.poll(_CANCEL_CHECK_SECONDS):
+        while not self._line.poll(CANCEL_CHECK_SECONDS):
             if cancel.is_set():
                 self._line.send(_STOP)
                 if not self._line.poll(_GRACE_SECONDS):
@@ -79,33 +70,20 @@ class Worker:
         return self._line.recv()
 
 
-_turn = threading.Lock()
 _current: Worker | None = None
 
 
-@contextmanager
-def turn_with(source: Source, cancel: threading.Event) -> Iterator[Worker]:
-    """The worker, for this thread alone. One that holds another model ends first."""
+def worker_for(source: Source) -> Worker:
+    """The worker that holds this model, replacing any other. It needs a turn at `LOCAL_MODELS`."""
     global _current
-    while not _turn.acquire(timeout=_CANCEL_CHECK_SECONDS):
-        if cancel.is_set():
-            raise Cancelled
-    try:
-        if _current is None or _current.source != source or not _current.process.is_alive():
-            _close_current()
-            _current = Worker(source)
-        yield _current
-    finally:
-        _turn.release()
+    if _current is None or _current.source != source or not _current.process.is_alive():
+        unload()
+        _current = Worker(source)
+    return _current
 
 
 def unload() -> None:
-    """Frees the model's memory, once the document under way is done."""
-    with _turn:
-        _close_current()
-
-
-def _close_current() -> None:
+    """Frees the model's memory."""
     global _current
     if _current:
         _current.close()

@@ -1,4 +1,4 @@
-"""What counting tells about a pool's spans: beside which words they begin and end, and their reach."""
+"""Counts from a pool's spans: beside which words they begin and end, and how far they reach."""
 
 from bisect import bisect, bisect_left
 from collections import Counter

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from atc_core.documents.document import Document
+from atc_core.documents import Document
 from atc_core.models.spans.boundary_stats import BoundaryStats, count_boundaries
 from atc_core.models.spans.features import EMPHASIS, describe_steps
 from atc_core.models.spans.lattice import Lattice, Numbers, Phase, path_of, possible_steps
@@ -57,7 +57,7 @@ class SpanCrf(BaseModel):
 
 
 def fit(documents: Sequence[Document], first_line_is_title: bool) -> bytes:
-    """Compressed JSON. Some document must have a word."""
+    """Fits a model and returns it as compressed JSON. Some document must have a word."""
     from scipy.sparse import csr_array
 
     marked = list(_marked_paragraphs(documents, first_line_is_title))
@@ -97,7 +97,7 @@ def _marked_paragraphs(
 
 
 def _likeliest_weights(table: Any, chosen: Numbers, lattice: Lattice, spreads: Numbers) -> Numbers:
-    """`table` has a row for each step and a column for each feature; `chosen` is 1 on the marked paths."""
+    """Maximises the likelihood. `table` is steps by features; `chosen` is 1 on the marked paths."""
     from scipy.optimize import minimize
     from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 

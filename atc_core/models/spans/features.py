@@ -55,14 +55,14 @@ def _pairs(words: Sequence[str]) -> Iterator[str]:
 
 
 def _form(word: str, boundaries: BoundaryStats) -> str:
-    """Stands in for a part of speech: a common word is itself, and another is its ending."""
+    """A stand-in for a part of speech: a common word itself, and of any other its ending."""
     if word in boundaries.common:
         return word
     return "#" if is_sign(word) else f"~{word[-2:]}" if len(word) > 3 else "~"
 
 
 class _Sentence:
-    """Gaps count from the sentence's start."""
+    """A sentence's features. Gaps between words count from its start."""
 
     def __init__(self, paragraph: Paragraph, index: int, boundaries: BoundaryStats) -> None:
         breaks = paragraph.breaks

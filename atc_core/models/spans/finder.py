@@ -5,14 +5,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
-from atc_core.documents.document import Document, Span, digest
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import Document, LabelScheme, Span, digest
 from atc_core.documents.text.layout import find_blocks
 from atc_core.models.fitting import Fit, fitted
 from atc_core.models.spans.crf import SpanCrf, fit
 from atc_core.models.spans.text import read_paragraphs
-from atc_core.selection.pool import Pool
-from atc_core.support.errors import Cancelled
+from atc_core.selection import Pool
+from atc_core.support import Cancelled
 
 # Raise this with any change to the words, boundaries, features or fitting, or stored models will be misread.
 VERSION = 4
@@ -31,12 +30,12 @@ def find_spans(text: str, pool: Pool, scheme: LabelScheme, cancel: threading.Eve
 
 
 def prepare_span_finder(pool: Pool, scheme: LabelScheme) -> None:
-    """Fits ahead, so that `find_spans` answers at once."""
+    """Fits the model ahead of time, so that `find_spans` answers at once."""
     _fitted_on(pool, scheme, threading.Event())
 
 
 def _fitted_on(pool: Pool, scheme: LabelScheme, cancel: threading.Event) -> SpanCrf | None:
-    """None if there is nothing to learn from, or after `cancel`."""
+    """The fitted model. None if there is nothing to learn from, or after `cancel`."""
     title = scheme.first_line_is_title
     if not any(find_blocks(example.document.text, title)[1] for example in pool.examples):
         return None

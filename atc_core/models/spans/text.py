@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from atc_core.documents.document import Range, Span
+from atc_core.documents import Range, Span
 from atc_core.documents.text.layout import find_blocks, find_sentences, main_part
 from atc_core.documents.text.words import find_words
 
@@ -17,7 +17,7 @@ Run = tuple[int, int]
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Punctuation marks count as words. `breaks` are the gaps around the sentences."""
+    """A paragraph's words, punctuation marks included. `breaks` are the gaps around sentences."""
 
     ranges: list[Range]
     words: list[str]

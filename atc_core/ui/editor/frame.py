@@ -6,9 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from atc_core.actions import blindness, editing
+from atc_core.actions import OpenDocument, ProjectContext, blindness, editing
 from atc_core.actions.blindness import Cover
-from atc_core.actions.context import OpenDocument, ProjectContext
 from atc_core.actions.editing import QueuePosition
 from atc_core.actions.suggest.suggester import VotingStatus
 from atc_core.ui.editor import inbox
@@ -16,15 +15,14 @@ from atc_core.ui.editor.inbox import Delivery
 from atc_core.ui.editor.patches import patch
 from atc_core.ui.editor.views import Json, queue_data, scheme_data
 from atc_core.ui.shell import page
-from atc_core.ui.widgets.text import errors_as_messages
+from atc_core.ui.widgets import errors_as_messages
 
 # What the editor shows and what the page draws below it; None when there is no document.
 Scene = tuple[Json, Callable[[], None]] | None
+Composer = Callable[[Delivery], Scene]
 
 
-def show_editor(
-    context: ProjectContext, compose: Callable[[Delivery], Scene], when_empty: Callable[[], None]
-) -> None:
+def show_editor(context: ProjectContext, compose: Composer, when_empty: Callable[[], None]) -> None:
     state = st.session_state
     if "editor" not in state or state.get("editor context") != context:
         # Coming from another page or project, which may have opened a document.
@@ -37,9 +35,7 @@ def show_editor(
 
 
 @st.fragment
-def _editor(
-    context: ProjectContext, compose: Callable[[Delivery], Scene], when_empty: Callable[[], None]
-) -> None:
+def _editor(context: ProjectContext, compose: Composer, when_empty: Callable[[], None]) -> None:
     state = st.session_state
     with errors_as_messages():
         try:
@@ -68,7 +64,7 @@ def _editor(
 
 
 def follow(command: dict[str, Any], context: ProjectContext) -> None:
-    """The commands that only move about."""
+    """Obeys the commands that open a document, a tab or a page."""
     state = st.session_state
     match command:
         case {"name": "open", "id": int(document_id)}:
@@ -84,7 +80,7 @@ def follow(command: dict[str, Any], context: ProjectContext) -> None:
 
 
 def is_current(command: dict[str, Any]) -> bool:
-    """A click from before a restart may have been obeyed already, and must not ask a paid model again."""
+    """Whether the command is from this session. An older one may have asked a paid model already."""
     return bool(command.get("session") == inbox.session_id())
 
 
@@ -97,7 +93,7 @@ def find_position(context: ProjectContext, ahead: int) -> QueuePosition | None:
 
 
 def admit(context: ProjectContext, opened: OpenDocument, votes: VotingStatus, tab: str = "") -> Cover:
-    """Every document passes here on its way to the editor. `tab` is given for the one that is sent ahead."""
+    """Passes a document through the blind gate. `tab` is given for the one that is sent ahead."""
     editing.note_opened(context, opened)
     return blindness.admit(context, [opened], votes.suggestions, tab)[0]
 

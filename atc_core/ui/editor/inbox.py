@@ -8,14 +8,14 @@ from typing import Any
 import streamlit as st
 from pydantic import ValidationError
 
-from atc_core.actions import blindness, editing
-from atc_core.actions.context import GUEST, ProjectContext
+from atc_core.actions import ProjectContext, blindness, editing
+from atc_core.actions.context import GUEST
 from atc_core.documents.editing.decisions import Decision
 from atc_core.support.errors import SignedOut
+from atc_core.ui.widgets import say
 from atc_core.ui.widgets.scripts import show_component
-from atc_core.ui.widgets.text import say
+from atc_core.workspace import ADJUDICATED
 from atc_core.workspace.database import StorageError
-from atc_core.workspace.projects import ADJUDICATED
 
 # After these the same edits may yet be saved, so the browser must keep them.
 PASSING = (StorageError, SignedOut)
@@ -23,7 +23,7 @@ PASSING = (StorageError, SignedOut)
 
 @dataclass
 class Delivery:
-    """`stamp` names the message that this answers; it is empty until the browser has sent one."""
+    """One message from the browser. `stamp` names it, and is empty until one has come."""
 
     stamp: str = ""
     items: list[dict[str, Any]] = field(default_factory=list)
@@ -36,7 +36,7 @@ class Delivery:
 
     @property
     def tab(self) -> str:
-        """Names the sender."""
+        """The id of the browser tab that sent it."""
         return self.stamp.partition(":")[0][:64]
 
 
@@ -67,7 +67,7 @@ def receive(context: ProjectContext, key: str) -> Delivery:
 
 
 def _decision(item: dict[str, Any], sent: float, received: float) -> Decision:
-    """The browser's clock may be wrong, so it tells only how long the edit has waited."""
+    """Parses an edit, and dates it by how long it has waited, since the browser's clock may be wrong."""
     decision = Decision.model_validate(item)
     waited = max(0, sent - decision.time.timestamp())
     return decision.model_copy(update={"made_at": received - waited})
@@ -82,7 +82,7 @@ def _scope(context: ProjectContext) -> str:
 
 
 def mount(name: str, key: str, context: ProjectContext, delivery: Delivery, data: dict[str, Any]) -> None:
-    """Acknowledges the delivery. Without a stamp, the browser sends its items again in a second."""
+    """Draws the component and acknowledges the delivery. Unacknowledged items come again."""
     handled: dict[str, int] = st.session_state.setdefault("handled", {})
     for item in delivery.items:
         handled[item["client"]] = max(item["sequence"], handled.get(item["client"], 0))
@@ -98,11 +98,14 @@ def mount(name: str, key: str, context: ProjectContext, delivery: Delivery, data
 
 
 def deliver_waiting_edits(context: ProjectContext, must_report: bool = False) -> bool:
-    """For pages without the editor. With `must_report`, True means that the browser holds no unsaved edit."""
+    """Saves edits that wait in the browser. With `must_report`, True means that none is left."""
     contexts = [] if context.person == GUEST else [context]
     if context.in_team and context.is_manager and context.annotator != ADJUDICATED:
         contexts.append(context.of(ADJUDICATED))
-    return all([_deliver(each, f"courier-{number}", must_report) for number, each in enumerate(contexts)])  # noqa: C419
+    # As a fragment, a report that changes nothing on the page does not redraw it.
+    deliver = _deliver if must_report else st.fragment(_deliver)
+    reported = [deliver(each, f"courier-{number}", must_report) for number, each in enumerate(contexts)]
+    return all(reported)
 
 
 def _deliver(context: ProjectContext, key: str, must_report: bool) -> bool:
@@ -116,4 +119,6 @@ def _deliver(context: ProjectContext, key: str, must_report: bool) -> bool:
     mount("courier", key, context, delivery, {"mustReport": must_report})
     if problem := delivery.refusal or delivery.trouble:
         say("warning", problem)
+    elif delivery.decisions and not must_report:
+        st.rerun()
     return bool(delivery.stamp)

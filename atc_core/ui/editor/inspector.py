@@ -4,25 +4,23 @@ from html import escape
 
 import streamlit as st
 
-from atc_core.actions import jobs
-from atc_core.actions.context import OpenDocument
-from atc_core.actions.jobs import Job
+from atc_core.actions import Job, OpenDocument, jobs
 from atc_core.actions.suggest.inspecting import Inspection, admit_inspection, inspect, is_preview
 from atc_core.actions.suggest.suggester import Suggester, VotingStatus
+from atc_core.documents import digest
 from atc_core.documents.ballots import Exchange
-from atc_core.documents.document import digest
 from atc_core.documents.text.layout import title_of
 from atc_core.formats.highlights import highlight
 from atc_core.models.llm.paste import WAITING
 from atc_core.prompting.prompts import estimate_tokens
 from atc_core.selection.selectors import SELECTORS, embeds_remotely
-from atc_core.ui.widgets.text import errors_as_messages, say
+from atc_core.ui.widgets import errors_as_messages, say
 
 TABS = ("Prompt", "Demonstrations", "Votes")
 
 
 def prepare(tab: str, suggester: Suggester, opened: OpenDocument, votes: VotingStatus) -> Job | None:
-    """No selector runs for the built-in model until one of these tabs is open."""
+    """Starts the inspection if the open tab needs one, so that no selector runs before."""
     if tab not in ("Prompt", "Demonstrations") or not opened.draft.components:
         return None
     previews = is_preview(suggester, votes.result)
@@ -61,12 +59,10 @@ def show(
 
 
 def _say_who_reads_it(suggester: Suggester) -> None:
-    if suggester.kind.reads == "demonstrations":
-        st.caption(
-            "The few-shot learner is fitted on these examples. It reads no prompt: that is what an LLM "
-            "would get."
-        )
-    elif suggester.kind.reads == "pool":
+    if suggester.model.uses_demonstrations():
+        if suggester.model.prompt_note:
+            st.caption(suggester.model.prompt_note)
+    else:
         with st.container(horizontal=True, vertical_alignment="center"):
             say(
                 "info",
@@ -104,16 +100,16 @@ def _prompts(inspection: Inspection, suggester: Suggester, opened: OpenDocument)
         exchange = exchanges[asked - 1]
         examples = ", ".join(map(str, inspection.result.rounds[number - 1])) or "none"
         st.caption(f"{_tokens(exchange)} · examples in this order: {examples}")
-    st.container(key="prompt-to-copy" if suggester.kind.by_hand else "prompt").code(
+    st.container(key="prompt" if suggester.model.runs_unattended() else "prompt-to-copy").code(
         exchange.prompt,
         language=None,
         wrap_lines=True,
-        height=260 if suggester.kind.reads == "prompt" else 460,
+        height=260 if suggester.model.reads_prompts() else 460,
     )
     ballot = next((ballot for ballot in inspection.result.ballots if ballot.round == number), None)
-    if suggester.kind.by_hand and ballot:
+    if not suggester.model.runs_unattended() and ballot:
         _ask_for_reply(suggester, opened, number, asked - 1, exchange)
-    elif suggester.kind.reads == "prompt":
+    elif suggester.model.reads_prompts():
         st.markdown("**Raw reply**" + " (from the cache)" * exchange.cached)
         if exchange.reply:
             st.code(exchange.reply, language=None, wrap_lines=True)

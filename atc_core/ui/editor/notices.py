@@ -1,18 +1,15 @@
 """The lines above the text that say what the model is doing, and what to do next."""
 
+from atc_core.actions import Job, OpenDocument, ProjectContext
 from atc_core.actions.blindness import Cover, Exposure
-from atc_core.actions.context import OpenDocument, ProjectContext
 from atc_core.actions.editing import QueuePosition
-from atc_core.actions.jobs import Job
-from atc_core.actions.model_catalog import chosen
-from atc_core.actions.pooling import current_pool
+from atc_core.actions.model_catalog import chosen, describe_sending
 from atc_core.actions.suggest import chores
 from atc_core.actions.suggest.suggester import Suggester, VotingStatus
-from atc_core.documents.ballots import Usage
+from atc_core.documents import Usage
 from atc_core.documents.editing.decisions import in_force
 from atc_core.documents.links import broken_rule, describe_link
-from atc_core.pipeline.estimating import estimate
-from atc_core.support.wording import counted
+from atc_core.support import counted
 from atc_core.ui.editor.views import Json
 
 
@@ -53,10 +50,8 @@ def line_notices(cover: Cover) -> list[Json]:
         mend = {"title": f"Remove {counted(len(lines), 'line')}", "key": "!", "edit": {"kind": "mend"}}
         notices.append(notice("warning", "This no longer fits the scheme’s rules:", mend) | {"lines": lines})
     if lines := [describe_link(link, names) for link in cover.visible(just_dropped)]:
-        last = in_force(cover.opened.decisions)[0][-1]
-        notices.append(
-            notice("info", "The last edit removed:", _withdraw(last.id, "Undo")) | {"lines": lines}
-        )
+        undo = _withdraw(in_force(cover.opened.decisions)[0][-1].id, "Undo")
+        notices.append(notice("info", "The last edit removed:", undo) | {"lines": lines})
     return notices
 
 
@@ -65,7 +60,7 @@ def _withdraw(decision_id: str, title: str = "Withdraw it") -> Json:
 
 
 def _blind_notices(context: ProjectContext, cover: Cover) -> list[Json]:
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         exposure = Exposure(db, context, cover.opened)
     if exposure.whole:
         text = "Labels of this text have been shown to you before, so your choices do not count as blind."
@@ -97,14 +92,17 @@ def _model_notices(
 ) -> list[Json]:
     result = votes.result
     again = {"title": "Try again", "name": "run"}
-    uncovered = not result or any(c.span not in result.spans for c in opened.draft.components.values())
+    uncovered = not result or not set(result.questions).issuperset(opened.draft.document.questions)
     if votes.running:
-        return [
-            notice("busy", _activity(suggester, opened, votes.running), {"title": "Stop", "name": "stop"})
-        ]
+        stop = {"title": "Stop", "name": "stop"}
+        return [notice("busy", _activity(suggester, opened, votes.running), stop)]
     if votes.error:
         return [notice("warning", f"{votes.error} You can go on labelling by hand.", again)]
-    if uncovered and opened.draft.components and (suggester.needs_a_click or suggester.kind.by_hand):
+    if (
+        uncovered
+        and opened.draft.components
+        and (suggester.model.sends_text() or not suggester.model.runs_unattended())
+    ):
         text = "The components have changed. " * bool(result) + _before_asking(suggester, opened)
         return [notice("info", text, {"title": "Ask the model", "name": "run"})]
     if votes.outdated:
@@ -114,9 +112,8 @@ def _model_notices(
     # The rest leads to the prompts, or may quote a reply.
     if not result or blind:
         return []
-    if suggester.kind.by_hand and (
-        waiting := [b.round for b in result.ballots if not all(v.label for v in b.votes)]
-    ):
+    waiting = [ballot.round for ballot in result.ballots if not ballot.is_whole]
+    if waiting and not suggester.model.runs_unattended():
         text = f"Copy each round’s prompt into a new chat and paste its reply. {len(waiting)} to go."
         return [
             notice(
@@ -126,9 +123,9 @@ def _model_notices(
             )
         ]
     if result.reasons:
-        heading = "Some rounds abstained." if result.by_span else "No round gave a usable vote."
+        heading = "Some rounds abstained." if result.by_question else "No round gave a usable vote."
         return [notice("warning", f"{heading} {' '.join(result.reasons[:2])}", again)]
-    if suggester.kind.remote:
+    if suggester.model.is_remote():
         usage, price = Usage.of(result.ballots), chosen(suggester.context, suggester.settings, "model").price
         return [
             notice(
@@ -142,28 +139,23 @@ def _model_notices(
 
 
 def _before_asking(suggester: Suggester, opened: OpenDocument) -> str:
-    context, settings = suggester.context, suggester.settings
-    if suggester.kind.remote:
-        model = chosen(context, settings, "model")
-        usage = estimate([opened.draft.document], suggester.predictor(current_pool(context)))
-        return (
-            f"Asking sends this {context.scheme.noun} and its examples to {model.title}: about "
-            f"{usage.describe(model.price)}."
-        )
-    if suggester.needs_a_click:
-        return f"Choosing examples sends titles or texts to {chosen(context, settings, 'embedder').title}."
-    return "Asking again makes new prompts, and drops the pasted replies." * suggester.kind.by_hand
+    def usage() -> Usage:
+        return suggester.predictor().estimate([opened.draft.document])
+
+    sending = describe_sending(
+        suggester.context, suggester.settings, f"this {suggester.context.scheme.noun}", usage
+    )
+    return sending or "Asking again makes new prompts, and drops the pasted replies." * (
+        not suggester.model.runs_unattended()
+    )
 
 
 def _activity(suggester: Suggester, opened: OpenDocument, job: Job) -> str:
-    if suggester.kind.trained and opened.draft.components:
-        return "The trained model is voting. The first time, it has to load."
-    if suggester.kind.reads == "pool" or not opened.draft.components:
+    if not opened.draft.components:
         return "Learning from the pool. You can start labelling meanwhile."
-    if job.value:
-        done, rounds = len(job.value.ballots), len(job.value.rounds)
-        return f"The model is voting: {done} of {counted(rounds, 'round')} done."
-    return "Choosing examples. The first time, this may download a small embedding model."
+    return suggester.model.describe_progress(
+        *((len(job.value.ballots), len(job.value.rounds)) if job.value else (None, 0))
+    )
 
 
 def _progress_notices(queue: QueuePosition, opened: OpenDocument) -> list[Json]:

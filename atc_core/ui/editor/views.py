@@ -10,14 +10,12 @@ from pydantic import TypeAdapter
 from atc_core.actions.blindness import Cover
 from atc_core.actions.editing import QueuePosition
 from atc_core.actions.suggest.suggester import VotingStatus
-from atc_core.documents.annotations import Attribute, Component, Link, Note, Relation
+from atc_core.documents import Component, LabelScheme, Question, Span, Suggestion, Vote
+from atc_core.documents.annotations import Attribute, Link, Note, Relation
 from atc_core.documents.argument_tree import argument_tree
-from atc_core.documents.ballots import Suggestion, Vote
-from atc_core.documents.document import Span
 from atc_core.documents.editing.decisions import histories, in_force
-from atc_core.documents.scheme import LabelScheme
 from atc_core.documents.text.layout import display_blocks
-from atc_core.pipeline.predictor import Result
+from atc_core.pipeline import Result
 from atc_core.selection.similar import Similar
 
 Json = dict[str, Any]
@@ -57,7 +55,7 @@ def document_data(
 ) -> Json:
     opened, hidden = cover.opened, cover.hidden
     draft, result = opened.draft, votes.result
-    keys, history, cast = draft.keys_by_id, histories(opened.decisions), _votes_by_span(result)
+    keys, history, cast = draft.keys_by_id, histories(opened.decisions), _votes_by_question(result)
     shown = [
         replace(component, label=None, source="suggested", suggestion=None)
         if keys[component.id] in hidden
@@ -69,13 +67,14 @@ def document_data(
 
     def component_data(component: Component) -> Json:
         key, suggestion = keys[component.id], component.suggestion
+        decided = draft.is_decided(key)
         uncovered = {
             "offered": draft.offered(key, suggestion),
             "suggestion": suggestion and _SUGGESTION.dump_python(suggestion),
             # A reason may quote a reply that labels the other components too.
             "votes": [
                 vote | {"reason": "No usable answer."} if hidden and vote["reason"] else vote
-                for vote in cast.get(component.span, [])
+                for vote in cast.get(Question(component.span), [])
             ],
             "similar": [
                 (found.label, found.text[:_SIMILAR_LENGTH], found.example.name)
@@ -88,12 +87,12 @@ def document_data(
             "fragments": component.span.fragments,
             "label": component.label,
             "source": component.source,
-            "decided": key in draft.decided,
+            "decided": decided,
             "proposed": key in draft.proposed,
             "flagged": key in draft.flagged,
             "hidden": key in hidden,
             "blind": component.blind,
-            "doubtful": key not in draft.decided and component.doubtful,
+            "doubtful": bool(suggestion and not decided and suggestion.casts_doubt_on(component.label)),
             "history": [
                 (step.time.isoformat(), step.text, step.undone) for step in history[key][-_HISTORY_SHOWN:]
             ],
@@ -107,7 +106,7 @@ def document_data(
     places = {decision.id: queue for queue, decision in enumerate(opened.decisions)}
     return {
         "id": opened.id,
-        "name": opened.stored.imported.name,
+        "name": opened.name,
         "text": draft.text,
         "blocks": [{"start": start, "end": end, "title": is_title} for (start, end), is_title in blocks],
         "components": [component_data(component) for component in shown],
@@ -144,15 +143,17 @@ def _links_by_id(links: list[Link], keys: Mapping[str, str]) -> dict[str, Json]:
     return attached
 
 
-def _votes_by_span(result: Result | None) -> dict[Span, list[Json]]:
-    """A round that has not answered yet has an empty vote."""
+def _votes_by_question(result: Result | None) -> dict[Question[Span], list[Json]]:
+    """Each question's votes, by round. A round that has not answered yet has an empty one."""
     if not result or not result.ballots:
         return {}
     ballots = {ballot.round: ballot.votes for ballot in result.ballots}
     rounds = range(1, len(result.rounds) + 1)
     return {
-        span: [_vote_data(ballots[number][column] if number in ballots else Vote(None)) for number in rounds]
-        for column, span in enumerate(result.spans)
+        question: [
+            _vote_data(ballots[number][column] if number in ballots else Vote(None)) for number in rounds
+        ]
+        for column, question in enumerate(result.questions)
     }
 
 

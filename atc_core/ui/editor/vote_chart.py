@@ -4,11 +4,11 @@ from textwrap import shorten
 
 import plotly.graph_objects as go
 
-from atc_core.actions.context import OpenDocument
+from atc_core.actions import OpenDocument
 from atc_core.actions.suggest.suggester import VotingStatus
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import LabelScheme
+from atc_core.ui.widgets import say
 from atc_core.ui.widgets.charts import plain, show_chart
-from atc_core.ui.widgets.text import say
 
 
 def show_vote_chart(opened: OpenDocument, votes: VotingStatus, scheme: LabelScheme) -> None:

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from atc_core.actions.context import ProjectContext
+from atc_core.actions import ProjectContext
 from atc_core.ui.editor import inbox
 from atc_core.ui.learn import curves, selection_steps, voting_steps, what_if
 from atc_core.ui.learn.classroom import Classroom
-from atc_core.ui.widgets.text import errors_as_messages
+from atc_core.ui.widgets import errors_as_messages
 
 _STEPS = {
     "1": ("1 Task", voting_steps.task),

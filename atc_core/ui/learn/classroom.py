@@ -7,27 +7,22 @@ from functools import lru_cache
 
 import streamlit as st
 
-from atc_core.actions import jobs, model_catalog
+from atc_core.actions import Job, ProjectContext, jobs, model_catalog
 from atc_core.actions.blindness import admit_texts
-from atc_core.actions.context import GUEST, ProjectContext
-from atc_core.actions.jobs import Job
+from atc_core.actions.context import GUEST
 from atc_core.actions.learn import teaching
 from atc_core.actions.learn.teaching import Walkthrough
 from atc_core.actions.model_catalog import ModelEntry
 from atc_core.clients import hub
-from atc_core.documents.ballots import Usage
-from atc_core.documents.document import Example
+from atc_core.documents import Example, RunSettings, Usage
 from atc_core.documents.scheme import shipped_schemes
-from atc_core.documents.settings import RunSettings
 from atc_core.documents.text.layout import title_of
-from atc_core.models import kind_of
-from atc_core.pipeline.predictor import Result
+from atc_core.pipeline import Result
 from atc_core.selection.selectors import SELECTORS
-from atc_core.support.wording import counted
+from atc_core.support import counted
 from atc_core.ui.api_keys import key_field, typed_keys
 from atc_core.ui.learn.link import Link
-from atc_core.ui.widgets.text import say
-from atc_core.ui.widgets.watching import bytes_done, watch
+from atc_core.ui.widgets import bytes_done, say, watch
 
 MOST_EXAMPLES, MOST_ROUNDS = 10, 9
 STAND_IN = "The few-shot learner is a small stand-in for an LLM. It learns from each round’s examples alone."
@@ -43,8 +38,14 @@ class Classroom:
         self.has_embedder = hub.is_downloaded(_EMBEDDER.files)
         student = st.session_state.setdefault("student", secrets.token_hex(8))
         link, offered = self.link, model_catalog.choices(context, "model")
-        self.models = {c.token: c for c in offered if c.ready and not kind_of(c.name).by_hand}
-        in_context = [token for token, entry in self.models.items() if kind_of(entry.name).reads != "pool"]
+        self.models = {
+            c.token: c
+            for c in offered
+            if c.is_ready(context.scheme) and c.model(context.scheme).runs_unattended()
+        }
+        in_context = [
+            token for token, entry in self.models.items() if entry.model(context.scheme).uses_demonstrations()
+        ]
         corpora = {name: f"Sample {name}" for name in shipped_schemes()}
         if context.person != GUEST:
             corpora["project"] = "This project’s pool"
@@ -56,14 +57,9 @@ class Classroom:
                 format_func=corpora.__getitem__,
                 **link.bind("corpus", ("essay", *_OF_ONE_TEXT)),
             )
-        self.corpus = (
-            teaching.project_corpus(context) if source == "project" else teaching.sample_corpus(source)
-        )
+        own = source == "project"
+        self.corpus = teaching.project_corpus(context) if own else teaching.sample_corpus(source)
         texts = dict(zip(self.corpus.ids, self.corpus.texts, strict=True))
-        # A link may also give a text's name, if only one has it.
-        named = [id_ for id_, text in texts.items() if text.name == st.query_params.get("essay")]
-        if len(named) == 1 and st.query_params["essay"] not in texts:
-            link.read_as("essay", named[0])
         example, self.model = (
             texts[link.choose("essay", list(texts))],
             self.models[link.choose("model", in_context)],
@@ -81,9 +77,8 @@ class Classroom:
         with st.sidebar:
             titles = {id_: self.title(text) for id_, text in texts.items()}
             st.selectbox(self.corpus.scheme.noun.capitalize(), **link.among("essay", titles, _OF_ONE_TEXT))
-            st.selectbox(
-                "Model", **link.among("model", {token: self.models[token].title for token in in_context})
-            )
+            models = {token: self.models[token].title for token in in_context}
+            st.selectbox("Model", **link.among("model", models))
             if self.model.remote:
                 key_field(self.model.server, "learn")
             st.number_input("Seed", 0, 9999, **link.bind("seed"))
@@ -96,7 +91,7 @@ class Classroom:
 
     @property
     def has_llm(self) -> bool:
-        return self.walk.predictor.kind.reads == "prompt"
+        return self.walk.predictor.model.reads_prompts()
 
     def title(self, example: Example) -> str:
         return title_of(example.document.text, self.corpus.scheme.first_line_is_title)[:80]
@@ -113,7 +108,7 @@ class Classroom:
         )
 
     def selector_is_ready(self, selector: str) -> bool:
-        """Otherwise it offers the download, which no link starts by itself."""
+        """Whether the selector can run. If not, it offers the embedder's download."""
         if self.has_embedder or not SELECTORS[selector].embeds:
             return True
         job = model_catalog.find_download(_EMBEDDER)
@@ -133,32 +128,32 @@ class Classroom:
         return False
 
     def votes(self, walk: Walkthrough, place: str = "") -> Result | None:
-        """An LLM's come round by round, and a remote one's only after a click."""
+        """The votes so far. An LLM's come round by round, and a remote one's only after a click."""
         admit_texts(self.context, [walk.example.document.fingerprint])
-        if walk.predictor.kind.reads != "prompt":
+        if not walk.predictor.model.reads_prompts():
             return _quick_votes(walk)
         walk = with_keys(walk)
         job = self.job(
             walk,
-            lambda own: walk.predictor.run(*walk.plan, own.cancel, own.report),
+            lambda own: walk.predictor.run(walk.task, own.cancel, own.report),
             walk,
             lambda: walk.usage,
             place,
         )
         if job and job.running:
             arrived = len(job.value.ballots) if job.value else 0
-            watch(job, lambda running: _rounds_in(running, arrived, len(walk.plan[0].rounds)))
+            watch(job, lambda running: _rounds_in(running, arrived, len(walk.task.rounds)))
         result: Result | None = job.value if job else None
         return result if result and result.ballots else None
 
     def warn_if_incomplete(self, walk: Walkthrough, result: Result) -> None:
-        """Call it before a score is shown."""
+        """Says so if rounds or replies are missing from a result that is about to be scored."""
         if len(result.ballots) < len(result.rounds):
             say(
                 "info",
                 f"Incomplete: this counts {len(result.ballots)} of {counted(len(result.rounds), 'round')}.",
             )
-        elif walk.predictor.kind.reads == "prompt" and result.lacks_replies:
+        elif walk.predictor.model.lacks_replies(result.ballots):
             say(
                 "warning",
                 "Incomplete: some requests got no reply, so this score says little about the model.",
@@ -173,7 +168,7 @@ class Classroom:
         place: str,
         ask: bool = False,
     ) -> Job | None:
-        """A job of this browser's own, so that stopping it stops nobody else's."""
+        """Finds or starts a job of this browser's own, so that stopping it stops nobody else's."""
         model_catalog.check_allowed(self.context, walk.settings)
         state = st.session_state
         key, about = (
@@ -197,8 +192,12 @@ class Classroom:
         return job
 
     def offer_llms(self) -> None:
-        """One click switches to any LLM that has been set up."""
-        llms = {token: entry for token, entry in self.models.items() if kind_of(entry.name).reads == "prompt"}
+        """Shows a button for each LLM that has been set up."""
+        llms = {
+            token: entry
+            for token, entry in self.models.items()
+            if entry.model(self.corpus.scheme).reads_prompts()
+        }
         if not self.has_llm:
             st.caption(STAND_IN + ("" if llms else " The Models page adds a real one."))
             for token, entry in llms.items():
@@ -212,13 +211,13 @@ class Classroom:
 
 
 def with_keys(walk: Walkthrough) -> Walkthrough:
-    """Only for an LLM's job, which is this browser's own. Other walks are cached for everybody."""
+    """Adds the typed API keys. Only for an LLM's job: other results are cached for everybody."""
     return replace(walk, keys=dict(typed_keys()))
 
 
 @lru_cache(maxsize=256)
 def _quick_votes(walk: Walkthrough) -> Result:
-    return walk.predictor.run(*walk.plan)
+    return walk.predictor.run(walk.task)
 
 
 def _rounds_in(job: Job, shown: int, rounds: int) -> tuple[float, str]:

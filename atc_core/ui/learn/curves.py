@@ -6,15 +6,13 @@ from typing import get_args
 import plotly.graph_objects as go
 import streamlit as st
 
-from atc_core.actions import jobs
-from atc_core.actions.jobs import Job
+from atc_core.actions import Job, jobs
 from atc_core.actions.learn.curves import Axis, Curves, Study
 from atc_core.selection.selectors import SELECTORS
 from atc_core.ui.learn.classroom import MOST_EXAMPLES, Classroom, with_keys
 from atc_core.ui.learn.pictures import heading
+from atc_core.ui.widgets import say, watch
 from atc_core.ui.widgets.charts import BLUE, show_chart
-from atc_core.ui.widgets.text import say
-from atc_core.ui.widgets.watching import watch
 
 
 def show(room: Classroom) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from atc_core.ui.widgets.mirrored import by_id, mirroring
+from atc_core.ui.widgets import by_id, mirroring
 
 
 class Link:
-    """Each value is read against what is allowed, so an address can only choose among what is offered."""
+    """The lesson's state in the page's address, which can only choose among what is offered."""
 
     def __init__(self) -> None:
         self._given = st.query_params.to_dict()
@@ -41,7 +41,7 @@ class Link:
         return text
 
     def unknown(self, name: str) -> bool:
-        """The address asked for something that this app does not offer."""
+        """Whether the address asked for something that this app does not offer."""
         return self._given.get(name) not in (None, _as_text(self._values[name]))
 
     def bind(self, name: str, resets: Sequence[str] = (), place: str = "") -> dict[str, Any]:
@@ -49,11 +49,8 @@ class Link:
         return mirroring(place + name, self._values[name], lambda new: self.go(name, new, resets))
 
     def among(self, name: str, titles: Mapping[Any, str], resets: Sequence[str] = ()) -> dict[str, Any]:
-        """The same for a choice among ids."""
+        """Widget arguments like those of `bind`, for a choice among ids."""
         return by_id(name, titles, self._values[name], lambda new: self.go(name, new, resets))
-
-    def read_as(self, name: str, text: str) -> None:
-        self._given[name] = text
 
     def go(self, name: str, value: object, resets: Sequence[str] = ()) -> None:
         kept = {other: text for other, text in st.query_params.to_dict().items() if other not in resets}
@@ -62,7 +59,7 @@ class Link:
     def write(
         self, names: Sequence[str] = ("step", "corpus", "essay", "model", "selector", "k", "n", "seed")
     ) -> None:
-        """Spells these out, since their defaults may differ elsewhere or later."""
+        """Puts these values into the address, since their defaults may differ elsewhere or later."""
         explicit = {name: _as_text(self._values[name]) for name in names}
         if not explicit.items() <= self._given.items():
             st.query_params.from_dict(self._given | explicit)

@@ -6,9 +6,8 @@ from itertools import count
 
 import streamlit as st
 
-from atc_core.documents.document import Example
-from atc_core.documents.scheme import LabelScheme
-from atc_core.pipeline.predictor import Result
+from atc_core.documents import Example, LabelScheme
+from atc_core.pipeline import Result
 from atc_core.prompting.prompts import Prompt, estimate_tokens
 
 Labels = Sequence[str | None]
@@ -26,7 +25,7 @@ def chip(label: str | None, scheme: LabelScheme) -> str:
 
 
 def grid(header: Sequence[str], rows: Sequence[Sequence[str]], kind: str = "") -> None:
-    """The header is text, and the cells are HTML."""
+    """Draws a table. The header is text, and the cells are HTML."""
     head = "".join(f"<th>{escape(name)}</th>" for name in header)
     body = "".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"

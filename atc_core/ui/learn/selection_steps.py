@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from atc_core.actions.blindness import admit_texts
-from atc_core.documents.document import Example
+from atc_core.documents import Example
 from atc_core.documents.text.layout import title_of
 from atc_core.prompting.prompts import Prompt, estimate_tokens
 from atc_core.selection.embeddings import Embedder
@@ -15,8 +15,8 @@ from atc_core.selection.selectors import SELECTORS
 from atc_core.ui.learn import pictures
 from atc_core.ui.learn.classroom import MOST_EXAMPLES, MOST_ROUNDS, Classroom
 from atc_core.ui.learn.pictures import clipped, heading
+from atc_core.ui.widgets import say
 from atc_core.ui.widgets.charts import BLUE, GREY, ORANGE, plain, show_chart
-from atc_core.ui.widgets.text import say
 
 _LOADING = "Comparing the texts. The first time, the embedding model has to load."
 
@@ -86,10 +86,10 @@ def _map(room: Classroom, ranked: list[Example]) -> None:
 
 def draw(room: Classroom) -> None:
     k, n = room.walk.settings.k, room.walk.settings.n
-    task, result = room.walk.plan
+    task = room.walk.task
     heading(
         "Drawing the examples",
-        f"Each of n = {n} rounds draws k = {k} of the {len(result.neighbours)} neighbours at random. So the "
+        f"Each of n = {n} rounds draws k = {k} of the {len(task.neighbours)} neighbours at random. So the "
         "rounds see different examples and can err in different ways, which is what makes a vote worth "
         "holding.",
     )
@@ -99,23 +99,20 @@ def draw(room: Classroom) -> None:
     rows = [
         [
             clipped(f"{found.rank}. {room.title(found.example)}"),
-            *("●" if found.rank in ranks else "·" for ranks in result.rounds),
+            *("●" if found.rank in round_.ranks else "·" for round_ in task.rounds),
         ]
         for found in room.walk.ranking()[: 2 * k]
     ]
     pictures.grid(["Neighbour", *(f"Round {round_.number}" for round_ in task.rounds)], rows, "draws")
-    if result.remark:
-        say("info", result.remark)
+    if task.remark:
+        say("info", task.remark)
 
 
 def prompt(room: Classroom) -> None:
     link, prompts = room.link, room.walk.prompts
     number = link.number("round", 1, len(prompts), 1)
     other = link.number("against", 0, len(prompts), 0)
-    chosen, rounds_shown = (
-        prompts[number - 1],
-        [room.walk.plan[0].rounds[n - 1] for n in (number, other) if n],
-    )
+    chosen, rounds_shown = (prompts[number - 1], [room.walk.task.rounds[n - 1] for n in (number, other) if n])
     admit_texts(room.context, (example.document.fingerprint for r in rounds_shown for example in r.examples))
     heading(
         "The prompt",

@@ -7,7 +7,7 @@ from html import escape
 import plotly.graph_objects as go
 import streamlit as st
 
-from atc_core.documents.ballots import Suggestion
+from atc_core.documents import Suggestion
 from atc_core.evaluation.experiments import scored_document
 from atc_core.evaluation.scores import score
 from atc_core.evaluation.tables import published
@@ -15,9 +15,8 @@ from atc_core.formats.highlights import highlight
 from atc_core.ui.learn import pictures
 from atc_core.ui.learn.classroom import Classroom
 from atc_core.ui.learn.pictures import chip, heading
+from atc_core.ui.widgets import mirroring, say, say_each
 from atc_core.ui.widgets.charts import BLUE, GREY, plain, show_chart
-from atc_core.ui.widgets.mirrored import mirroring
-from atc_core.ui.widgets.text import say, say_each
 
 
 def _answers(room: Classroom, with_context: bool) -> dict[int, str | None]:
@@ -79,7 +78,7 @@ def zero_shot(room: Classroom) -> None:
             say_each("warning", "What comes back: no answer.", found.reasons)
             for exchange in found.ballots[0].exchanges:
                 st.code(exchange.reply, language=None, wrap_lines=True)
-            if found.by_span:
+            if found.by_question:
                 st.write(
                     f"It gets {pictures.right_answers(walk.example, labels, scheme)} of {len(labels)} right."
                 )
@@ -93,7 +92,7 @@ def vote(room: Classroom) -> None:
         "Each round labels every component, and the label with most votes wins. A tie goes to the more "
         "probable label, then to the earlier round. A round with no usable answer abstains.",
     )
-    rounds = len(walk.plan[0].rounds)
+    rounds = len(walk.task.rounds)
     counted = room.link.number("counted", 1, rounds, rounds)
     if rounds > 1:
         st.segmented_control(

@@ -9,7 +9,7 @@ from atc_core.actions.learn.teaching import corrupted, leaving_each_out
 from atc_core.selection.selectors import SELECTORS
 from atc_core.ui.learn import pictures
 from atc_core.ui.learn.classroom import MOST_EXAMPLES, MOST_ROUNDS, Classroom
-from atc_core.ui.widgets.text import say, say_each
+from atc_core.ui.widgets import say, say_each
 
 _INSTRUCTIONS_LENGTH = 4000
 
@@ -70,7 +70,7 @@ def _other_settings(room: Classroom) -> None:
 def _other_examples(room: Classroom) -> None:
     link, walk, scheme = room.link, room.walk, room.corpus.scheme
     ranking = {found.rank: found.example for found in walk.ranking()}
-    drawn = walk.plan[0].rounds[0]
+    drawn = walk.task.rounds[0]
     ranks = link.several("examples", list(ranking), drawn.ranks)[:MOST_EXAMPLES]
     wrong = link.choose("wrong", range(0, 101, 25))
     st.multiselect(

@@ -6,22 +6,22 @@ from functools import partial
 
 import streamlit as st
 
+from atc_core.actions import ProjectContext
 from atc_core.actions.blindness import Cover
-from atc_core.actions.context import ProjectContext
 from atc_core.actions.editing import QueuePosition
 from atc_core.actions.suggest.suggester import VotingStatus
+from atc_core.documents import Question
 from atc_core.documents.annotations import Attribute, Relation
 from atc_core.documents.editing.adjudication import JuryDraft
 from atc_core.documents.editing.jury import Answers, Jury
-from atc_core.documents.questions import Question
-from atc_core.support.wording import counted, listed
+from atc_core.support import counted, listed
 from atc_core.ui.editor import frame
 from atc_core.ui.editor.frame import Scene
 from atc_core.ui.editor.inbox import Delivery
 from atc_core.ui.editor.notices import go_to, line_notices, notice
 from atc_core.ui.editor.views import Json, document_data
 from atc_core.ui.shell import page
-from atc_core.workspace.projects import ADJUDICATED
+from atc_core.workspace import ADJUDICATED
 
 
 def render(context: ProjectContext) -> None:
@@ -81,16 +81,14 @@ def _status(queue: QueuePosition, draft: JuryDraft) -> Json:
         return notice("hint", f"Press n for the next disagreement, and rule on it in the panel.{incomplete}")
     if not draft.finished:
         settle = {"title": f"Settle on {versions}", "edit": {"kind": "accept", "labels": {}}}
-        return notice(
-            "info", f"This document is not settled.{incomplete}", settle, go_to("Team", "Assign it")
-        )
+        return notice("info", f"This is not settled.{incomplete}", settle, go_to("Team", "Assign it"))
     if queue.following:
         return notice("done", f"Settled on {versions}. Press Enter for the next disagreement.")
     return notice("done", f"Settled on {versions}. No disagreement is left.", go_to("Export", "Export"))
 
 
 def _links_in_words(jury: Jury, numbers: Mapping[str, int]) -> dict[tuple[str, str], list[str]]:
-    """By annotator and component."""
+    """Each annotator's stances and relations, by their name and the component's key."""
     words = defaultdict(list)
     for name, links in jury.links.items():
         for link in links:
@@ -101,7 +99,7 @@ def _links_in_words(jury: Jury, numbers: Mapping[str, int]) -> dict[tuple[str, s
     return words
 
 
-def _dispute(question: Question, answers: Answers, numbers: Mapping[str, int]) -> Json:
+def _dispute(question: Question[str], answers: Answers, numbers: Mapping[str, int]) -> Json:
     """Each answer that was given, with the edit that rules for it."""
     voters: dict[str | None, list[str]] = defaultdict(list)
     for name, values in answers.items():

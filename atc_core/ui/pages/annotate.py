@@ -8,16 +8,15 @@ from typing import Any
 
 import streamlit as st
 
-from atc_core.actions import jobs
+from atc_core.actions import ProjectContext, jobs
 from atc_core.actions.blindness import Cover
-from atc_core.actions.context import ProjectContext
 from atc_core.actions.pooling import pool_size
 from atc_core.actions.suggest import batches, chores
 from atc_core.actions.suggest.inspecting import admit_similar
-from atc_core.actions.suggest.preparing import AHEAD, Prepared, prepare
+from atc_core.actions.suggest.preparing import Prepared, prepare
 from atc_core.actions.suggest.proposing import without_unseen_proposals
 from atc_core.actions.suggest.suggester import Suggester, VotingStatus
-from atc_core.documents.document import Span
+from atc_core.documents import Span
 from atc_core.selection.similar import Similar
 from atc_core.ui import sidebar
 from atc_core.ui.editor import frame, inspector
@@ -51,7 +50,7 @@ def _compose(context: ProjectContext, delivery: Delivery) -> Scene:
 
 
 def _relabelled(delivery: Delivery) -> Scene:
-    """Most messages change only labels in the open text, or ask for news, so little need be redone."""
+    """The last screen with new labels, which is all that most messages need. None if it is not."""
     if delivery.commands or "stage" not in st.session_state:
         return None
     prepared, similar, was_covered, tab, data = st.session_state.stage
@@ -74,7 +73,7 @@ def _anew(context: ProjectContext, delivery: Delivery) -> Scene:
     suggester.update_doubts()
     for command in delivery.commands:
         _obey(command, suggester)
-    if not (queue := frame.find_position(context, AHEAD[suggester.kind.reads])):
+    if not (queue := frame.find_position(context, suggester.model.documents_ahead)):
         return None
     preferences = context.preferences()
     if preferences.by_doubt:
@@ -112,7 +111,7 @@ def _poll(prepared: Prepared) -> int:
 
 
 def _following_view(prepared: Prepared, tab: str) -> Json | None:
-    """Sent ahead, so that Enter shows it without waiting for Python. The tab reports if it never does."""
+    """The next document, sent ahead so that Enter shows it without waiting for Python."""
     context = prepared.suggester.context
     following = prepared.ahead or [
         (without_unseen_proposals(context, w), VotingStatus()) for w in prepared.queue.following[:1]
@@ -130,11 +129,11 @@ def _view(
 
 
 def _drop_abandoned(prepared: Prepared) -> None:
-    """A local LLM should not finish a document, or settings, that the annotator has left."""
+    """Stops a local LLM's work on a document, or with settings, that the annotator has left."""
     if prepared.postponed:
         return
     suggester = prepared.suggester
-    wanted = prepared.voting if suggester.kind.reads == "prompt" and not suggester.needs_a_click else []
+    wanted = prepared.voting if suggester.model.reads_prompts() and not suggester.model.sends_text() else []
     for job in st.session_state.get("wanted jobs", []):
         if job.running and job not in wanted:
             jobs.forget(job.key)
@@ -142,22 +141,9 @@ def _drop_abandoned(prepared: Prepared) -> None:
 
 
 def _model_data(suggester: Suggester) -> Json:
-    if suggester.kind.trained:
-        return {
-            "committee": True,
-            "about": "A fine-tuned model, with its probability. It reads no demonstrations.",
-        }
-    about = {
-        "pool": (
-            "Each member learned from its own resample of the pool. None reads a prompt or demonstrations."
-        ),
-        "demonstrations": "Each round is a small learner fitted on that round’s examples alone.",
-        "prompt": "",
-    }[suggester.kind.reads]
-    return {
-        "committee": suggester.kind.reads == "pool",
-        "about": f"{about} Pool: {pool_size(suggester.context)}.".strip(),
-    }
+    model = suggester.model
+    pool = f" Pool: {pool_size(suggester.context)}." if model.uses_pool() else ""
+    return {"committee": not model.uses_demonstrations(), "about": (model.votes_note + pool).strip()}
 
 
 def _obey(command: dict[str, Any], suggester: Suggester) -> None:

@@ -2,23 +2,16 @@
 
 import streamlit as st
 
-from atc_core.actions import auditing
+from atc_core.actions import ProjectContext, auditing
 from atc_core.actions.auditing import AuditReport, Suspect
-from atc_core.actions.context import ProjectContext
-from atc_core.support.wording import counted
-from atc_core.ui.editor import inbox
+from atc_core.support import counted
 from atc_core.ui.shell import open_in_editor, page
-from atc_core.ui.widgets.forms import ask_first, show_outcome
-from atc_core.ui.widgets.text import say
-from atc_core.ui.widgets.watching import documents_done, watch
+from atc_core.ui.widgets import ask_first, documents_done, say, watch
 
 _LISTED = 500
 
 
 def render(context: ProjectContext) -> None:
-    inbox.deliver_waiting_edits(context)
-    st.title("Audit")
-    show_outcome()
     st.write(
         "Finds imported labels that may be wrong. The built-in model learns from this project’s other "
         "labelled documents, and lists the labels that it disagrees with, the least believable first. "
@@ -30,13 +23,10 @@ def render(context: ProjectContext) -> None:
         return
     if still_blind := auditing.count_still_blind(context):
         documents = counted(still_blind, "document")
-        say(
-            "warning", f"You are still to label {documents} blind. The report hides their rows until you ask."
-        )
+        say("warning", f"You are still to label {documents} blind. Their rows stay hidden until you ask.")
     report = auditing.stored_report(context)
-    if st.button(
-        "Audit again" if report else "Audit the imported labels", type="secondary" if report else "primary"
-    ):
+    title = "Audit again" if report else "Audit the imported labels"
+    if st.button(title, type="secondary" if report else "primary"):
         auditing.start_audit(context)
         st.rerun()
     if job and job.error:

@@ -5,16 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from atc_core.actions import importing, pooling
-from atc_core.actions.context import ProjectContext
-from atc_core.support.wording import counted
+from atc_core.actions import ProjectContext, importing, pooling
+from atc_core.support import counted
 from atc_core.ui import sidebar
-from atc_core.ui.editor import inbox
 from atc_core.ui.pages import uploads
 from atc_core.ui.shell import open_in_editor
-from atc_core.ui.widgets.forms import ask_first, show_outcome
-from atc_core.ui.widgets.mirrored import mirroring
-from atc_core.ui.widgets.text import say
+from atc_core.ui.widgets import ask_first, mirroring, say
 from atc_core.workspace import listing
 from atc_core.workspace.decisions import count_decisions
 from atc_core.workspace.listing import DocumentFilter, Entry
@@ -31,9 +27,6 @@ _PAGE_SIZE = 100
 
 
 def render(context: ProjectContext) -> None:
-    inbox.deliver_waiting_edits(context)
-    st.title("Documents")
-    show_outcome()
     if context.is_manager:
         with st.container():
             uploads.add_documents(context)
@@ -48,8 +41,7 @@ def render(context: ProjectContext) -> None:
     )
     st.subheader("In this project")
     sidebar.suggester(context).update_doubts()
-    with context.workspace.reading() as db:
-        work = listing.totals(db, context.scope, "work")
+    work = context.read(listing.totals, "queue")
     if work.documents:
         st.progress(
             work.finished / work.documents,
@@ -72,8 +64,7 @@ def _list(context: ProjectContext) -> None:
             format_func=_FILTERS.__getitem__,
             label_visibility="collapsed",
         )
-        with context.workspace.reading() as db:
-            count = listing.totals(db, context.scope, filter_, search).documents
+        count = context.read(listing.totals, filter_, search).documents
         starts = range(0, count, _PAGE_SIZE)
         start = 0
         if len(starts) > 1:
@@ -88,8 +79,7 @@ def _list(context: ProjectContext) -> None:
         remedy = "Add some above." if context.is_manager else "Ask a manager to assign some."
         say("info", "No document matches." if search or filter_ != "all" else f"No documents yet. {remedy}")
         return
-    with context.workspace.reading() as db:
-        entries = listing.entries(db, context.scope, filter_, search, start, _PAGE_SIZE)
+    entries = context.read(listing.entries, filter_, search, start, _PAGE_SIZE)
     table = st.dataframe(
         [_row(entry) for entry in entries],
         column_config={
@@ -113,8 +103,7 @@ def _list(context: ProjectContext) -> None:
         if context.is_manager and st.button(
             f"Delete {len(chosen)} ticked" if chosen else f"Delete all {count:,} listed"
         ):
-            with context.workspace.reading() as db:
-                doomed = chosen or listing.entries(db, context.scope, filter_, search)
+            doomed = chosen or context.read(listing.entries, filter_, search)
             _confirm_deletion(context, doomed)
         st.caption("Tick rows at their left edge to choose them.")
 
@@ -136,7 +125,7 @@ def _row(entry: Entry) -> dict[str, object]:
 
 def _confirm_deletion(context: ProjectContext, entries: list[Entry]) -> None:
     ids, documents = [entry.id for entry in entries], counted(len(entries), "document")
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         edits = counted(count_decisions(db, context.project.id, ids), "saved edit")
 
     def delete() -> str:
@@ -144,9 +133,8 @@ def _confirm_deletion(context: ProjectContext, entries: list[Entry]) -> None:
         return f"Deleted {documents} with {edits}."
 
     warning = f"This removes {documents} with {edits}{' by anybody' * context.in_team}. It cannot be undone."
-    ask_first(
-        "Delete documents", warning, delete, "Delete for good", "Keep them", [entry.name for entry in entries]
-    )
+    names = [entry.name for entry in entries]
+    ask_first("Delete documents", warning, delete, "Delete for good", "Keep them", names)
 
 
 def _pool(context: ProjectContext) -> None:

@@ -1,30 +1,28 @@
 """The Evaluate page: choosing what to run, and the table of runs."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import streamlit as st
 
-from atc_core.actions import evaluating, model_catalog
-from atc_core.actions.context import ProjectContext
-from atc_core.documents.settings import MAX_DEMONSTRATIONS, MAX_ROUNDS, RunSettings
+from atc_core.actions import ProjectContext, evaluating, model_catalog
+from atc_core.documents import RunSettings
+from atc_core.documents.settings import MAX_DEMONSTRATIONS, MAX_ROUNDS
 from atc_core.evaluation import grids, tables
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.intervals import compare
 from atc_core.evaluation.records import Evaluation
-from atc_core.models import kind_of
+from atc_core.models import create_model
 from atc_core.selection.selectors import SELECTORS, embeds_remotely
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import counted
+from atc_core.support import AtcError, counted
 from atc_core.ui import sidebar
 from atc_core.ui.api_keys import typed_keys
-from atc_core.ui.editor import inbox
 from atc_core.ui.pages.run_details import Details, show_run
-from atc_core.ui.widgets.forms import ask_first, show_outcome
-from atc_core.ui.widgets.mirrored import remembered
-from atc_core.ui.widgets.text import errors_as_messages, say
+from atc_core.ui.widgets import ask_first, errors_as_messages, remembered, say
 from atc_core.ui.widgets.watching import documents_done, watch
 from atc_core.workspace.evaluations import StoredEvaluations
+from atc_core.workspace.listing import has_only_practice
 
 _SETS = {
     False: "The documents to annotate, learning from the pool",
@@ -34,10 +32,7 @@ _AS_SET, _GRID, _PAPER = "As in the sidebar", "A grid", "A paper’s table"
 
 
 def render(context: ProjectContext) -> None:
-    inbox.deliver_waiting_edits(context)
     sidebar.model_settings(context)
-    st.title("Evaluate")
-    show_outcome()
     job = evaluating.find_evaluation(context)
     if job and job.running:
         st.write("You can go on annotating meanwhile. If you stop, the same run resumes where it was.")
@@ -54,19 +49,19 @@ def _choose(context: ProjectContext) -> None:
     left, right = st.columns([3, 2])
     cross_validated = left.radio("Score on", _SETS, format_func=_SETS.__getitem__)
     find_spans = left.checkbox("Start from plain text, and score the spans too")
-    if evaluating.has_only_practice(context):
+    if context.read(has_only_practice):
         st.caption("Until you add documents, this scores the practice texts, which are model-labelled.")
     base = context.settings()
     how = right.radio("Model and settings", [_AS_SET, _GRID, _PAPER])
     grid = (
-        [base] if how == _AS_SET else grids.distinct(_grid(context, base) if how == _GRID else _paper(base))
+        [base]
+        if how == _AS_SET
+        else grids.distinct(context.scheme, _grid(context, base) if how == _GRID else _paper(context, base))
     )
     if st.button(f"Run {counted(len(grid), 'evaluation')}", type="primary", disabled=not grid):
         with st.spinner("Reading the documents"):
             experiment = evaluating.experiment_on(context, cross_validated, find_spans, dict(typed_keys()))
-        if any(
-            kind_of(s.model).remote or (kind_of(s.model).reads != "pool" and embeds_remotely(s)) for s in grid
-        ):
+        if any(create_model(context.scheme, settings).sends_text() for settings in grid):
             _confirm_sending(context, experiment, grid)
         else:
             evaluating.start_evaluation(context, experiment, grid)
@@ -77,7 +72,7 @@ def _grid(context: ProjectContext, base: RunSettings) -> list[RunSettings]:
     models = {
         str(entry.identity): entry
         for entry in model_catalog.choices(context, "model")
-        if entry.ready and not kind_of(entry.name).by_hand
+        if entry.is_ready(context.scheme) and entry.model(context.scheme).runs_unattended()
     }
     left, right = st.columns(2)
     current = {str(model_catalog.chosen(context, base, "model").identity)} & models.keys()
@@ -95,9 +90,9 @@ def _grid(context: ProjectContext, base: RunSettings) -> list[RunSettings]:
     return [settings for key in chosen for settings in grids.varied(models[key].applied_to(base), values)]
 
 
-def _paper(base: RunSettings) -> list[RunSettings]:
+def _paper(context: ProjectContext, base: RunSettings) -> list[RunSettings]:
     paper = st.radio("The in-context rows of the paper on", ["essays", "abstracts"], horizontal=True)
-    if kind_of(base.model).reads != "prompt":
+    if not create_model(context.scheme, base).reads_prompts():
         st.caption(
             "The rows differ in their prompts, which this model does not read. Choose an LLM to run them all."
         )
@@ -107,18 +102,15 @@ def _paper(base: RunSettings) -> list[RunSettings]:
 @st.dialog("Send the documents?")
 def _confirm_sending(context: ProjectContext, experiment: Experiment, grid: list[RunSettings]) -> None:
     with errors_as_messages():
-        for name, server in dict.fromkeys((s.model, s.server) for s in grid if kind_of(s.model).remote):
-            its = [settings for settings in grid if (settings.model, settings.server) == (name, server)]
-            model, usage = (
-                model_catalog.chosen(context, its[0], "model"),
-                evaluating.remote_usage(experiment, its),
-            )
-            say(
-                "warning",
-                f"This sends them, with examples, to {model.title}: about {usage.describe(model.price)}.",
-            )
-        if any(map(embeds_remotely, grid)):
-            say("warning", "This sends their titles or texts, and the pool’s, to the embedding server.")
+        by_model = defaultdict(list)
+        for settings in grid:
+            by_model[settings.model, settings.server].append(settings)
+        for its in by_model.values():
+            widest = max(its, key=embeds_remotely)
+            if text := model_catalog.describe_sending(
+                context, widest, "them", partial(experiment.remote_usage, its)
+            ):
+                say("warning", text)
         if st.button("Start", type="primary"):
             evaluating.start_evaluation(context, experiment, grid)
             st.rerun()
@@ -181,7 +173,7 @@ def _confirm_deletion(stored: StoredEvaluations, rows: dict[int, tables.Row]) ->
 
 @lru_cache(maxsize=2)
 def _details(stored: StoredEvaluations, evaluation_id: int) -> Details | None:
-    """A run never changes, and a large one takes seconds to read and to resample."""
+    """Loads a run's figures once: it never changes, and a large one takes seconds to resample."""
     run = stored.load(evaluation_id)
     return Details(run) if run else None
 
@@ -193,7 +185,6 @@ def _comparison(earlier: Evaluation, later: Evaluation) -> None:
         say("warning", str(error))
         return
     first, second = (
-        f"{run.recipe.settings.model} ({tables.describe_settings(run.recipe.settings)})"
-        for run in (earlier, later)
+        f"{run.recipe.settings.model} ({tables.describe_settings(run.recipe)})" for run in (earlier, later)
     )
     say("info", f"{second} against {first}:\n{found}")

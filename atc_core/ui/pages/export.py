@@ -5,35 +5,25 @@ from functools import cache
 
 import streamlit as st
 
-from atc_core.actions.context import ProjectContext
-from atc_core.actions.exporting import (
-    affected_lines,
-    count_outdated,
-    count_withheld,
-    export,
-    export_everybody,
-    left_out,
-)
+from atc_core.actions import ProjectContext, exporting
 from atc_core.actions.team import managing
 from atc_core.formats import EXPORTS
 from atc_core.formats.base import Format
 from atc_core.formats.writing import file_name_for
-from atc_core.support.wording import counted
+from atc_core.support import counted
 from atc_core.ui import sidebar
 from atc_core.ui.editor import inbox
 from atc_core.ui.shell import page
-from atc_core.ui.widgets.mirrored import remembered
-from atc_core.ui.widgets.text import say, say_each
-from atc_core.workspace import listing, projects
+from atc_core.ui.widgets import remembered, say, say_each
+from atc_core.workspace import ADJUDICATED, listing, projects
 from atc_core.workspace.documents import unique_names
 from atc_core.workspace.listing import DocumentFilter, Entry, Totals
-from atc_core.workspace.projects import ADJUDICATED
 
 _EVERYBODY = "everybody"
 # Each with its title and its filter_.
 _SCOPES: dict[str, tuple[str, DocumentFilter]] = {
     "all": ("All documents", "all"),
-    "work": ("Those to annotate", "work"),
+    "queue": ("Those to annotate", "queue"),
     "finished": ("Finished ones", "finished"),
     "one": ("One document", "all"),
     "pool": ("The pool", "pool"),
@@ -51,7 +41,10 @@ def render(context: ProjectContext) -> None:
         texts = "practice texts" if practice else "documents"
         st.write(f"A zip with one export for each person, of the {texts} that they have finished.")
         _download(
-            "Download", lambda: export_everybody(context, format_, practice), "annotators.zip", all_saved
+            "Download",
+            lambda: exporting.export_everybody(context, format_, practice),
+            "annotators.zip",
+            all_saved,
         )
         return
     context = context.of(version)
@@ -72,13 +65,11 @@ def render(context: ProjectContext) -> None:
         if one := _choose_document(context):
             _offer(context, Totals.of(one), lambda: [one], one.name.rpartition("/")[2], "document", all_saved)
         return
-    with context.workspace.reading() as db:
-        totals = listing.totals(db, context.scope, _SCOPES[scope][1], practice=practice)
+    totals = context.read(listing.totals, _SCOPES[scope][1], practice=practice)
 
     @cache
     def entries() -> list[Entry]:
-        with context.workspace.reading() as db:
-            return listing.entries(db, context.scope, _SCOPES[scope][1], practice=practice)
+        return context.read(listing.entries, _SCOPES[scope][1], practice=practice)
 
     if not totals.documents:
         _nothing_to_export(version, scope)
@@ -96,11 +87,11 @@ def _offer(
     noun: str,
     all_saved: bool,
 ) -> None:
-    """`entries` is called only when needed, since thousands would slow the page."""
+    """Draws the formats, notes and download. `entries` is called only if needed, as it can be slow."""
     format_, suggester = _choose_format(), sidebar.suggester(context)
-    withheld = count_withheld(context, entries()) if totals.decided < totals.components else 0
+    withheld = exporting.count_withheld(context, entries()) if totals.decided < totals.components else 0
     _count_unreviewed(totals, withheld, format_.marks_sources)
-    lines = affected_lines(
+    lines = exporting.affected_lines(
         context, entries() if totals.dropped or totals.conflicts or totals.unapplied else []
     )
     say_each("info", "Edits removed these lines, so the export does not have them:", lines.dropped)
@@ -109,26 +100,24 @@ def _offer(
         "These lines break the scheme’s rules. They are exported; Annotate can remove them:",
         lines.conflicts,
     )
-    say_each(
-        "warning", "These edits no longer fit their documents, so the export lacks them:", lines.unapplied
-    )
+    say_each("warning", "These edits no longer fit, so the export lacks them:", lines.unapplied)
     notes = st.container()
     _download(
         f"Download {counted(totals.documents, noun)}",
-        lambda: export(suggester, [entry.id for entry in entries()], format_),
+        lambda: exporting.export(suggester, [entry.id for entry in entries()], format_),
         file_name_for(stem) + format_.suffix,
         all_saved,
     )
     # Last, since these go through every document.
     with notes:
-        if format_.marks_sources and (outdated := count_outdated(suggester, entries())):
+        if format_.marks_sources and (outdated := exporting.count_outdated(suggester, entries())):
             say(
                 "info",
                 f"The votes on {counted(outdated, noun)} are from an earlier pool, so they are left out.",
             )
         if not format_.holds_everything:
             with st.spinner("Checking what this format leaves out"):
-                lost = left_out(context, [entry.id for entry in entries()], format_)
+                lost = exporting.left_out(context, [entry.id for entry in entries()], format_)
             say_each("info", "Note:", lost)
     if format_.setup:
         with st.expander(f"The labelling interface to paste into {format_.title}"):
@@ -136,10 +125,7 @@ def _offer(
 
 
 def _choose_scope(context: ProjectContext) -> str:
-    with context.workspace.reading() as db:
-        own, practice = (
-            listing.totals(db, context.scope, "all", practice=each).documents for each in (False, True)
-        )
+    own, practice = (context.read(listing.totals, "all", practice=each).documents for each in (False, True))
     offered = {"pool": not context.in_team, "practice": practice}
     scopes = [name for name in _SCOPES if offered.get(name, True)]
     first = "practice" if practice and not own else "all"
@@ -147,7 +133,7 @@ def _choose_scope(context: ProjectContext) -> str:
 
 
 def _choose_document(context: ProjectContext) -> Entry | None:
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         entries = {entry.id: entry for entry in listing.entries(db, context.scope, "all")}
         names, position = unique_names(db, context.project), projects.get_position(db, context.scope)
     offered = {id_: names[id_] + " (practice)" * entry.practice for id_, entry in entries.items()}

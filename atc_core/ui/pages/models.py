@@ -5,20 +5,15 @@ from dataclasses import replace
 
 import streamlit as st
 
-from atc_core.actions import jobs, model_catalog
-from atc_core.actions.context import ProjectContext
+from atc_core.actions import ProjectContext, jobs, model_catalog
 from atc_core.actions.model_catalog import ModelEntry, ModelUse
 from atc_core.clients import hub
 from atc_core.clients.openai_server import list_models
 from atc_core.documents.ballots import Price
-from atc_core.support.paths import ASSETS
-from atc_core.support.wording import counted, file_size
+from atc_core.support import ASSETS, counted
+from atc_core.support.wording import file_size
 from atc_core.ui.api_keys import key_field, typed_keys
-from atc_core.ui.editor import inbox
-from atc_core.ui.widgets.forms import ask_first, show_outcome
-from atc_core.ui.widgets.mirrored import mirroring
-from atc_core.ui.widgets.text import errors_as_messages, say
-from atc_core.ui.widgets.watching import bytes_done, watch
+from atc_core.ui.widgets import ask_first, bytes_done, errors_as_messages, mirroring, say, watch
 
 _ROLES: dict[ModelUse, str] = {"model": "Labelling", "embedder": "Finding similar examples (embeddings)"}
 _ADDRESSES = (
@@ -29,13 +24,10 @@ _ADDRESSES = (
 
 
 def render(context: ProjectContext) -> None:
-    inbox.deliver_waiting_edits(context)
-    st.title("Models")
     st.write(
         "The built-in committee, the few-shot learner and **Copy and paste** (for any chat window) need no "
         "set-up. Add a language model here, and the sidebar on Annotate offers it too."
     )
-    show_outcome()
     # In one container, so that the tabs below keep their place, and the open one stays open.
     with st.container(key="cards"):
         for entry in model_catalog.added(context):
@@ -51,7 +43,7 @@ def render(context: ProjectContext) -> None:
 
 def _card(context: ProjectContext, entry: ModelEntry) -> None:
     key = str(entry.identity)
-    missing = not entry.ready
+    missing = not entry.is_ready(context.scheme)
     # A test depends on the key, so its outcome belongs to this session.
     job = model_catalog.find_download(entry) if missing else st.session_state.get(f"test {key}")
     settings = context.settings()
@@ -97,9 +89,7 @@ def _confirm_removal(context: ProjectContext, entry: ModelEntry) -> None:
         model_catalog.remove(context, entry)
         return f"Removed {entry.title}."
 
-    warning = (
-        f"This removes {entry.title} from the list, and stops its jobs. Its files and stored votes stay."
-    )
+    warning = f"This removes {entry.title} from the list, and stops its jobs. Its files and votes stay."
     if users := model_catalog.count_users(context, entry):
         default = model_catalog.choices(context, entry.role)[0]
         warning += f" It is chosen in {counted(users, 'place')}, where {default.title} takes over."

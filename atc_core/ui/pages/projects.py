@@ -4,22 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from atc_core.actions import projects
-from atc_core.actions.context import ProjectContext
-from atc_core.documents.scheme import (
-    LabelScheme,
-    load_scheme,
-    parse_scheme,
-    scheme_of_typed_labels,
-    shipped_schemes,
-)
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import counted
-from atc_core.ui.editor import inbox
-from atc_core.ui.widgets.forms import Form, ask_first, show_outcome
-from atc_core.ui.widgets.mirrored import mirroring
-from atc_core.ui.widgets.text import errors_as_messages, say, table
-from atc_core.ui.widgets.visit import visit
+from atc_core.actions import ProjectContext, projects
+from atc_core.documents import LabelScheme
+from atc_core.documents.scheme import load_scheme, parse_scheme, scheme_of_typed_labels, shipped_schemes
+from atc_core.support import AtcError, counted
+from atc_core.ui.widgets import errors_as_messages, mirroring, say, table, visit
+from atc_core.ui.widgets.forms import Form, ask_first
 from atc_core.workspace import listing
 from atc_core.workspace.decisions import count_decisions
 
@@ -27,9 +17,6 @@ _TYPED, _FILE = "My own labels", "A TOML file or brat’s annotation.conf"
 
 
 def render(context: ProjectContext) -> None:
-    inbox.deliver_waiting_edits(context)
-    st.title("Projects")
-    show_outcome()
     st.write("Each project has its own documents, pool, labels and settings.")
     current, new = st.columns(2, gap="large")
     with current, errors_as_messages():
@@ -121,7 +108,7 @@ def _scheme_from(source: str, form: Form) -> LabelScheme | None:
 
 
 def _confirm_deletion(context: ProjectContext) -> None:
-    with context.workspace.reading() as db:
+    with context.reading() as db:
         documents = counted(listing.totals(db, context.scope, "all").documents, "document")
         edits = counted(count_decisions(db, context.project.id), "saved edit")
     what, current = f"“{context.project.name}” with its {documents} and {edits}", visit()

@@ -3,16 +3,16 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from atc_core.actions import ProjectContext
 from atc_core.actions.blindness import admit_texts
-from atc_core.actions.context import ProjectContext
 from atc_core.documents.ballots import Price
 from atc_core.evaluation.confidence import Confidence, judge_confidence
 from atc_core.evaluation.records import Evaluation
 from atc_core.evaluation.scores import folded
 from atc_core.evaluation.tables import Row, describe_settings, summary
-from atc_core.support.wording import counted
+from atc_core.support import counted
+from atc_core.ui.widgets import say, say_each, table
 from atc_core.ui.widgets.charts import BLUE, GREY, show_chart
-from atc_core.ui.widgets.text import say, say_each, table
 
 _PERCENT = {"tickformat": ".0%", "range": [0, 1.03]}
 
@@ -32,7 +32,7 @@ def show_run(context: ProjectContext, details: Details) -> None:
     )
     usage = f" {run.usage.describe(Price())}." * bool(run.usage.requests)
     st.text(
-        f"{recipe.settings.model} ({describe_settings(recipe.settings)}) on "
+        f"{recipe.settings.model} ({describe_settings(recipe)}) on "
         f"{counted(len(run.documents), 'document')}, in {run.seconds:.1f} s.{usage}{left_out}"
     )
     if run.incomplete:
@@ -79,7 +79,7 @@ def show_run(context: ProjectContext, details: Details) -> None:
 
 
 def _confusion(labels: list[str], counts: list[list[int]]) -> tuple[str, str] | None:
-    """Returns the cell that was clicked."""
+    """Draws the confusion matrix, and returns the cell that was clicked."""
     names = [*labels, ""]
     columns = [index for index, name in enumerate(names) if name or any(row[index] for row in counts)]
     clicked = None

@@ -4,23 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from atc_core.actions.context import ProjectContext
+from atc_core.actions import ProjectContext
 from atc_core.actions.team import managing
 from atc_core.actions.team.managing import TeamMember
 from atc_core.evaluation.agreement import TypeAgreement, agreement, coefficient_rows, shown
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import counted, one_line
-from atc_core.ui.editor import inbox
+from atc_core.support import AtcError, counted, one_line
 from atc_core.ui.shell import page
-from atc_core.ui.widgets.forms import Form, ask_first, show_outcome
-from atc_core.ui.widgets.mirrored import mirroring, remembered
-from atc_core.ui.widgets.text import errors_as_messages, say, say_each, table
+from atc_core.ui.widgets import errors_as_messages, mirroring, remembered, say, say_each, table
+from atc_core.ui.widgets.forms import Form, ask_first
 
 
 def render(context: ProjectContext) -> None:
-    inbox.deliver_waiting_edits(context)
-    st.title("Team")
-    show_outcome()
     if not context.in_team:
         st.write(
             "You are working alone, with no sign-in. To work with others, make your account in a terminal:"

@@ -5,24 +5,18 @@ from datetime import datetime
 import plotly.graph_objects as go
 import streamlit as st
 
-from atc_core.actions import pooling, training
-from atc_core.actions.context import ProjectContext
-from atc_core.actions.jobs import Job
+from atc_core.actions import Job, ProjectContext, pooling, training
 from atc_core.actions.model_catalog import ModelEntry
 from atc_core.actions.training import Training
 from atc_core.models.finetuned.manifest import TrainingOptions
-from atc_core.support.wording import counted
+from atc_core.support import counted
 from atc_core.training import METHODS
-from atc_core.ui.editor import inbox
 from atc_core.ui.shell import page
+from atc_core.ui.widgets import say, watch
 from atc_core.ui.widgets.charts import BLUE, GREY, show_chart
-from atc_core.ui.widgets.text import say
-from atc_core.ui.widgets.watching import watch
 
 
 def render(context: ProjectContext) -> None:
-    inbox.deliver_waiting_edits(context)
-    st.title("Train")
     job = training.find_training(context)
     if job and job.running:
         st.write("You can go on annotating meanwhile. Closing this page does not stop the training.")

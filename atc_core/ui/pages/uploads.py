@@ -6,15 +6,8 @@ from dataclasses import dataclass
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from atc_core.actions.context import ProjectContext
-from atc_core.actions.importing import (
-    ImportReport,
-    Purpose,
-    count_listed,
-    import_documents,
-    likely_purpose,
-    scheme_for,
-)
+from atc_core.actions import ProjectContext, importing
+from atc_core.actions.importing import ImportReport, Purpose
 from atc_core.actions.pooling import pool_size
 from atc_core.actions.projects import create_project
 from atc_core.documents.text.layout import title_of
@@ -23,11 +16,9 @@ from atc_core.formats.base import Reading
 from atc_core.formats.files import InputFile, without_common_folder
 from atc_core.formats.reading import read_files
 from atc_core.formats.split import divide
-from atc_core.support.wording import counted, listed
+from atc_core.support import counted, listed
 from atc_core.ui.shell import page
-from atc_core.ui.widgets.forms import Form
-from atc_core.ui.widgets.text import errors_as_messages, say, say_each
-from atc_core.ui.widgets.visit import visit
+from atc_core.ui.widgets import Form, errors_as_messages, say, say_each, visit
 
 _PURPOSES: dict[Purpose, tuple[str, str]] = {
     "check": ("Check these labels", "Shows the file’s labels, and flags where the model disagrees."),
@@ -67,7 +58,7 @@ def add_documents(context: ProjectContext) -> None:
 
 
 def _paste(context: ProjectContext, form: Form) -> dict[str, str]:
-    """The fields are in no `st.form`, which would forget them on a visit to another page."""
+    """Draws the paste fields and returns their files. An `st.form` would forget them on other pages."""
     left, right = st.columns(2)
     text = left.text_area("The text (.txt)", height=160, **form.field("text"))
     standoff = right.text_area(
@@ -129,7 +120,11 @@ def _offer(context: ProjectContext, form: Form, reading: Reading) -> None:
     elif reading.foreign_types:
         say("info", f"Not labels of this project, so not shown: {listed(sorted(reading.foreign_types))}.")
     texts, for_pool = divide(reading.documents)
-    split = reading.split if for_pool or (reading.split and any(count_listed(context, reading.split))) else {}
+    split = (
+        reading.split
+        if for_pool or (reading.split and any(importing.count_listed(context, reading.split)))
+        else {}
+    )
     training = sum(document.for_training for document in reading.documents)
     others = len(reading.documents) - training
     follows = f"Follow train-test-split.csv: {training:,} to the pool, {others:,} to annotate"
@@ -143,7 +138,7 @@ def _offer(context: ProjectContext, form: Form, reading: Reading) -> None:
         purpose = st.radio(
             f"{found} with {counted(components, 'component')}. What for?",
             purposes,
-            purposes.index(likely_purpose(texts)),
+            purposes.index(importing.likely_purpose(texts)),
             format_func=lambda purpose: _PURPOSES[purpose][0],
             captions=[_PURPOSES[purpose][1] for purpose in purposes],
         )
@@ -158,25 +153,23 @@ def _offer(context: ProjectContext, form: Form, reading: Reading) -> None:
 
 
 def _add(context: ProjectContext, reading: Reading, purpose: Purpose, split: dict[str, bool]) -> _Added:
-    report = import_documents(context, reading.documents, purpose, split)
+    report = importing.import_documents(context, reading.documents, purpose, split)
     report.refusals += reading.refusals
     return _Added(report, purpose, reading.skipped)
 
 
 def _offer_split(context: ProjectContext, form: Form, reading: Reading) -> None:
-    training, test = count_listed(context, reading.split)
+    training, test = importing.count_listed(context, reading.split)
     if not (training or test):
         say("warning", "This split lists none of this project’s documents. Add it with them, or after them.")
         return
-    st.write(
-        f"Of this project’s documents, the split lists {training:,} for the pool and {test:,} to annotate."
-    )
+    st.write(f"Of the documents here, the split lists {training:,} for the pool and {test:,} to annotate.")
     if st.button("Follow the split", type="primary", key=form.key("split")):
         form.submit(lambda: _add(context, reading, "check", reading.split))
 
 
 def _offer_scheme(context: ProjectContext, reading: Reading) -> None:
-    scheme = scheme_for(reading)
+    scheme = importing.scheme_for(reading)
     say(
         "warning",
         f"None of these files’ labels is a label of this project. A new project can have theirs: "

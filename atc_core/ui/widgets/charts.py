@@ -10,7 +10,7 @@ BLUE, ORANGE, GREY = "#2f74c0", "#d9730d", "#8a8f98"
 
 
 def plain(text: str) -> str:
-    """Plotly reads its labels as HTML."""
+    """Escapes a text for Plotly, which reads its labels as HTML."""
     return escape(text, quote=False)
 
 

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import streamlit as st
 
 from atc_core.ui.widgets.text import errors_as_messages, say, say_each
-from atc_core.ui.widgets.visit import visit
+from atc_core.ui.widgets.visits import visit
 
 
 @dataclass
@@ -18,7 +18,7 @@ class _Submissions:
 
 
 class Form:
-    """Its fields keep what was typed, also on another page or after a refusal, until it has acted."""
+    """A form that acts once. Until then its fields keep what was typed, also on another page."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -26,14 +26,14 @@ class Form:
         self._count = self._submissions.count
 
     def key(self, part: str) -> str:
-        """It changes with each submission, which empties a field and lets a second click on a button miss."""
+        """A widget key that changes with each submission: fields empty, and a second click misses."""
         return f"{self._name} {self._count} {part}"
 
     def field(self, part: str) -> dict[str, Any]:
         return {"key": self.key(part), "persist_state": "session"}
 
     def submit(self, act: Callable[[], object]) -> NoReturn:
-        """`act` must not use Streamlit. What it returns is the outcome that the page shows."""
+        """Runs `act` once and reruns the page, which shows its result. `act` must not use Streamlit."""
         current = visit()
         # A double click can start a second run while the first still acts.
         with self._submissions.lock:
@@ -44,7 +44,7 @@ class Form:
 
 
 def show_outcome() -> None:
-    """It always takes one place, since tabs further down start anew when their place changes."""
+    """Shows what the last action did. It always takes one place, so that tabs below stay open."""
     with st.container(key="outcome"):
         if isinstance(outcome := visit().outcome, str):
             say("success", outcome)
@@ -53,7 +53,7 @@ def show_outcome() -> None:
 def ask_first(
     title: str, warning: str, act: Callable[[], str], yes: str, no: str = "Cancel", names: Sequence[str] = ()
 ) -> None:
-    """`warning` names the thing and the work that it holds. `act` returns what it did."""
+    """Opens a dialog that runs `act` on a yes. `warning` names the thing and the work that it holds."""
     form = Form("question")
 
     @st.dialog(title)

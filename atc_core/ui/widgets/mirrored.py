@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from atc_core.documents.document import digest
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import numbered, one_line
+from atc_core.documents import digest
+from atc_core.support import AtcError, one_line
+from atc_core.support.wording import numbered
 from atc_core.ui.widgets.text import errors_as_messages
 
 Id = TypeVar("Id")
@@ -49,7 +49,7 @@ def by_id(key: str, names: Mapping[Id, str], value: object, on_change: OnChange)
 
 
 def remembered(key: str, names: Mapping[Id, str], default: Id | list[Id] | None = None) -> dict[str, Any]:
-    """The same for a choice that only this tab keeps. If the chosen thing has gone, nothing is chosen."""
+    """Like `by_id`, for a choice that only this tab keeps. If its thing has gone, nothing is chosen."""
     choices = st.session_state.setdefault("choices", {})
     value = choices.setdefault(key, default)
     kept = (
@@ -63,7 +63,7 @@ def remembered(key: str, names: Mapping[Id, str], default: Id | list[Id] | None 
 
 
 def hand_over_changes() -> None:
-    """Call it first in each run. A callback would not do: the next click can stop it, and it never reruns."""
+    """Passes on changed values, first in each run. The next click could stop a callback for good."""
     mirrors = _mirrors()
     for key, (kept, on_change) in list(mirrors.items()):
         if key not in st.session_state:

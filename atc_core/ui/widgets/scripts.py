@@ -6,13 +6,13 @@ from functools import cache
 
 import streamlit as st
 
-from atc_core.support.paths import ASSETS
+from atc_core.support import ASSETS
 
 _IMPORT = re.compile(r'^import .* from "\./(.+)";\n', re.MULTILINE)
 
 
 def show_component(name: str, key: str, data: Mapping[str, object]) -> None:
-    """What the browser sends is in `st.session_state[key]["message"]`."""
+    """Draws a component. What the browser sends is in `st.session_state[key]["message"]`."""
     script, styles = _sources(name)
     component = st.components.v2.component(f"atc_{name}", js=script, css=styles)
     # In a list, since Streamlit would load pandas to search a dictionary for tables.
@@ -21,7 +21,7 @@ def show_component(name: str, key: str, data: Mapping[str, object]) -> None:
 
 @cache
 def _sources(name: str) -> tuple[str, str | None]:
-    """Streamlit takes one script, so the modules are joined, each after those that it imports."""
+    """A component's script and styles. Streamlit takes one script, so the modules are joined."""
     modules: dict[str, str] = {}
 
     def include(file_name: str) -> None:

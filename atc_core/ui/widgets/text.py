@@ -7,7 +7,7 @@ from typing import Literal
 
 import streamlit as st
 
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 Level = Literal["info", "success", "warning", "error"]
 

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from atc_core.actions.jobs import Job
-from atc_core.support.wording import counted, file_size
+from atc_core.actions import Job
+from atc_core.support import counted
+from atc_core.support.wording import file_size
 
 
 @st.fragment(run_every=0.5)
@@ -15,7 +16,7 @@ def watch(
     draw: Callable[[Job], None] | None = None,
     stoppable: bool = True,
 ) -> None:
-    """`describe` gives the share done and a caption. The page reruns when the job ends."""
+    """Shows a job's progress, and reruns the page at its end. `describe` gives a share and a caption."""
     if not job.running:
         st.rerun()
     share, caption = describe(job)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from atc_core.documents.ballots import Suggestion
+from atc_core.documents import Suggestion
 from atc_core.documents.editing.draft import Draft
 
 # The suggestions that the annotator could see, by component key.
@@ -16,23 +16,23 @@ class BaseEdit(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     def resolved(self, draft: Draft) -> "BaseEdit":
-        """What is stored. Offsets are snapped first, so that a later idea of a word moves no saved span."""
+        """The edit as it is stored: with offsets snapped to words, so that replay needs no word rules."""
         return self
 
     def sparing(self, hidden: Set[str], draft: Draft) -> "BaseEdit":
-        """The edit, made so that it neither reveals nor harms these components' labels and lines."""
+        """The edit, changed so that it neither reveals nor harms hidden labels and lines."""
         return self
 
     def apply(self, draft: Draft, on_screen: OnScreen) -> None:
         raise NotImplementedError
 
     def history(self) -> dict[str, str]:
-        """What it did to each component, by key."""
+        """What the edit did to each component, in words, by key."""
         return {}
 
 
 class Undo(BaseEdit):
-    """It is never applied: it decides which other edits are."""
+    """Takes a decision back, or restores it. It is not applied itself: see `in_force`."""
 
     kind: Literal["undo", "redo"] = "undo"
     # The id of the decision. In workspaces of format 1 there is none, and it means the latest.

@@ -20,7 +20,7 @@ class SetLabel(BaseEdit):
 
 
 class AcceptRest(BaseEdit):
-    """It names the labels that were shown, so a model that has changed its mind since cannot alter them."""
+    """Accepts the labels that were shown. It names them, so a later refit cannot change them."""
 
     kind: Literal["accept"] = "accept"
     labels: dict[str, str]
@@ -32,7 +32,7 @@ class AcceptRest(BaseEdit):
 
     def apply(self, draft: Draft, on_screen: OnScreen) -> None:
         for key, label in self.labels.items():
-            if key in draft.components and key not in draft.decided:
+            if key in draft.components and not draft.is_decided(key):
                 draft.decide(key, label, on_screen.get(key))
         draft.accept(self.versions)
 
@@ -54,7 +54,7 @@ class Flag(BaseEdit):
 
 
 class Skip(BaseEdit):
-    """The document waits at the end of the queue until the next label is chosen in it."""
+    """Moves the document to the end of the queue, until the next label is chosen in it."""
 
     kind: Literal["skip"] = "skip"
 

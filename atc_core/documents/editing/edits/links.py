@@ -7,19 +7,18 @@ from typing import Literal
 import regex
 from pydantic import Field
 
+from atc_core.documents import Question
 from atc_core.documents.annotations import Attribute, Link, Note, Relation
 from atc_core.documents.editing.draft import NEEDS_A_LABEL, Draft
 from atc_core.documents.editing.edits.base import BaseEdit, OnScreen
 from atc_core.documents.links import broken_rule
-from atc_core.documents.questions import Question
-from atc_core.support.errors import AtcError
-from atc_core.support.wording import one_line
+from atc_core.support import AtcError, one_line
 
 MAX_NOTE_LENGTH = 2000
 
 
 def _put(draft: Draft, earlier: Sequence[Link], link: Link | None, prefix: str) -> None:
-    """In place of the first earlier line, whose id it keeps. No link removes that line."""
+    """Adds `link`, or puts it in place of the first earlier line. None removes that line."""
     if link is None:
         listed = len(draft.dropped)
         draft.drop(earlier[:1])
@@ -36,7 +35,7 @@ def _put(draft: Draft, earlier: Sequence[Link], link: Link | None, prefix: str) 
 
 
 class SetAttribute(BaseEdit):
-    """No value removes it. An attribute that is only on or off has the empty value."""
+    """Sets an attribute, or with None removes it. One that is only on or off has the value ""."""
 
     kind: Literal["attribute"] = "attribute"
     component: str
@@ -50,7 +49,7 @@ class SetAttribute(BaseEdit):
 
     def apply(self, draft: Draft, on_screen: OnScreen) -> None:
         target, link = draft.component(self.component).id, None
-        question = Question(self.component, attribute=self.name)
+        question = Question(self.component, "attribute", self.name)
         if self.value is not None:
             rule = draft.scheme.attribute(self.name)
             in_scheme = rule and self.value in (rule.values or ("",))
@@ -69,7 +68,7 @@ class SetAttribute(BaseEdit):
 
 
 class Relate(BaseEdit):
-    """No type removes the relation."""
+    """Sets the relation between two components, or with None as the type removes it."""
 
     kind: Literal["relation"] = "relation"
     component: str
@@ -84,19 +83,19 @@ class Relate(BaseEdit):
         return self
 
     def resolved(self, draft: Draft) -> BaseEdit:
-        rivals = draft.rivals(Question(self.component, target=self.target)) if self.type else []
+        rivals = draft.rivals(Question(self.component, "relation", target=self.target)) if self.type else []
         return self.model_copy(update={"instead_of": tuple(rival.target for rival in rivals)})
 
     def apply(self, draft: Draft, on_screen: OnScreen) -> None:
         ends, link = (draft.component(self.component).id, draft.component(self.target).id), None
-        question = Question(self.component, target=self.target)
+        question = Question(self.component, "relation", target=self.target)
         if self.type:
             in_scheme = draft.scheme.relation(self.type)
             if not (in_scheme or draft.replaying or draft.is_disputed(question, self.type)):
                 raise AtcError(f"This project has no relation “{self.type}”.")
             if self.component == self.target:
                 raise AtcError("A relation needs two components.")
-            for key in question.keys:
+            for key in question.ends:
                 draft.confirm(key, on_screen.get(key))
             link = Relation("", self.type, *ends)
         _put(draft, [r for r in draft.links if isinstance(r, Relation) and r.references == ends], link, "R")

@@ -5,12 +5,12 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeInt
 
+from atc_core.documents import Range, Span
 from atc_core.documents.annotations import Attribute, Link, Note, Relation
-from atc_core.documents.document import Range, Span
 from atc_core.documents.editing.draft import Draft
 from atc_core.documents.editing.edits.base import BaseEdit, OnScreen
 from atc_core.documents.text.words import clipped, span_over, words_touching
-from atc_core.support.errors import AtcError
+from atc_core.support import AtcError
 
 Fragments = tuple[tuple[NonNegativeInt, NonNegativeInt], ...]
 
@@ -31,7 +31,7 @@ def _snapped(text: str, fragments: Fragments) -> Fragments:
 
 
 class Add(BaseEdit):
-    """It takes the place of any proposed span that it overlaps."""
+    """Adds a component, in place of any proposed span that it overlaps."""
 
     kind: Literal["add"] = "add"
     component: str = Field(max_length=80)
@@ -162,7 +162,7 @@ def _redirected(link: Link, old: str, new: str) -> Link:
 
 
 def _meaning(link: Link) -> object:
-    """A component has one value of an attribute, and one relation to another component."""
+    """What a component may have only one of: an attribute's name, or a relation's target."""
     if isinstance(link, Attribute):
         return link.name, link.target
     return link.references if isinstance(link, Relation) else link

@@ -2,14 +2,12 @@
 
 import json
 import zlib
-from statistics import fmean
 
 import sqlalchemy as sa
 from alembic import op
-from pydantic import TypeAdapter
 
 from atc_core.documents.document import Document
-from atc_core.pipeline.predictor import Result
+from atc_core.workspace.runs import unpack
 
 revision = "2"
 down_revision = "1"
@@ -95,12 +93,10 @@ def _assignments(db: sa.Connection, known: sa.MetaData) -> None:
 
 
 def _doubts(db: sa.Connection, known: sa.MetaData) -> None:
-    runs, stored = known.tables["runs"], TypeAdapter(Result)
+    runs = known.tables["runs"]
     for row in db.execute(sa.select(*runs.primary_key.columns)).all():
         packed = db.execute(sa.select(runs.c.result).filter_by(**row._asdict())).scalar_one()
-        if suggestions := stored.validate_json(zlib.decompress(packed)).by_span.values():
-            doubt = 1 - fmean(found.confidence for found in suggestions)
-            db.execute(runs.update().filter_by(**row._asdict()).values(doubt=doubt))
+        db.execute(runs.update().filter_by(**row._asdict()).values(doubt=unpack(packed).doubt))
 
 
 def _evaluations(db: sa.Connection, known: sa.MetaData) -> None:

@@ -4,18 +4,15 @@ from dataclasses import replace
 from functools import cache
 from typing import Literal
 
-from atc_core.documents.annotations import AnnotatedText
-from atc_core.documents.document import Example
-from atc_core.documents.scheme import LabelScheme
+from atc_core.documents import AnnotatedText, Example, LabelScheme
 from atc_core.formats.reading import read_paths
-from atc_core.support.paths import ASSETS
+from atc_core.support import ASSETS
 
 
 @cache
 def sample_documents(scheme: LabelScheme, part: Literal["pool", "practice"]) -> list[AnnotatedText]:
-    return (
-        read_paths([ASSETS / "samples" / scheme.samples / part], scheme).documents if scheme.samples else []
-    )
+    folder = ASSETS / "samples" / scheme.samples / part
+    return read_paths([folder], scheme).documents if scheme.samples else []
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Any
 
 from transformers import AutoTokenizer, logging
 
-_SAFELY = {"local_files_only": True, "trust_remote_code": False}
+SAFELY = {"local_files_only": True, "trust_remote_code": False}
 # Longer inputs cost more than they add, and some tokenizers state no limit at all.
 _MOST_TOKENS = 512
 
@@ -14,11 +14,11 @@ def open_network(auto_class: Any, folder: Path, **settings: object) -> Any:
     logging.disable_progress_bar()
     # It would list every weight of the pretraining head that is left out.
     logging.set_verbosity_error()
-    return auto_class.from_pretrained(folder, use_safetensors=True, **_SAFELY, **settings)
+    return auto_class.from_pretrained(folder, use_safetensors=True, **SAFELY, **settings)
 
 
 def open_tokenizer(folder: Path) -> Any:
-    """In a user's text, the spelling of a special token stays text."""
-    tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True, **_SAFELY)
+    """Opens a tokenizer that reads a special token's spelling in a user's text as plain text."""
+    tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True, **SAFELY)
     tokenizer.model_max_length = min(tokenizer.model_max_length, _MOST_TOKENS)
     return tokenizer

@@ -7,7 +7,7 @@ import streamlit as st
 
 @dataclass
 class Visit:
-    """Get it before an action, and change it afterwards.
+    """A tab's state. Get it before an action, and change it afterwards.
 
     The next click can end a run at any use of `st.session_state`, but not at a change to this.
     """
@@ -21,7 +21,7 @@ class Visit:
 
 
 def visit() -> Visit:
-    """A new session, as after a reload or a restart, takes its project from the address."""
+    """This tab's state. After a reload or a restart, it takes the project from the address."""
     if "visit" not in st.session_state:
         given = st.query_params.get("project", "")
         number = int(given) if given.isascii() and given.isdigit() and len(given) < 10 else -1
