@@ -20,7 +20,7 @@ from atc_core.workspace.documents import unique_names
 from atc_core.workspace.listing import DocumentFilter, Entry, Totals
 
 _EVERYBODY = "everybody"
-# Each with its title and its filter_.
+# Each with its title and its filter.
 _SCOPES: dict[str, tuple[str, DocumentFilter]] = {
     "all": ("All documents", "all"),
     "queue": ("Those to annotate", "queue"),

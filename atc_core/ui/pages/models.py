@@ -137,7 +137,7 @@ def _add_remote(context: ProjectContext) -> None:
         left.text_input(
             "Address",
             placeholder=f"Leave empty for {model_catalog.host_of('')}",
-            key="address",
+            key="server address",
             persist_state="session",
         )
         .strip()
