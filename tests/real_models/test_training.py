@@ -121,8 +121,8 @@ def test_any_span_gets_a_vote(classifier, document):
     assert len(labels_in(found)) == len(document.spans)
 
 
-def test_best_refuses_the_committee_of_another_version(best, tmp_path, monkeypatch):
-    monkeypatch.setattr("atc_core.models.committee.members.VERSION", -1)
+def test_best_refuses_the_committee_of_an_unknown_version(best, tmp_path, monkeypatch):
+    monkeypatch.setattr("atc_core.models.finetuned.combined.VOTERS", {4: None})
     with pytest.raises(AtcError, match="another version"):
         results(RunSettings(model=str(shutil.copytree(best, tmp_path / "old"))), UNSEEN[:1])
 
