@@ -19,8 +19,8 @@ from atc_core.workspace.database import get_fact
 from atc_core.workspace.decisions import beginners, finishers, load_decisions
 from atc_core.workspace.documents import StoredDocument, load_documents
 from atc_core.workspace.listing import may_edit
-from atc_core.workspace.offers import Proposal, load_offers
 from atc_core.workspace.projects import Preferences, Project
+from atc_core.workspace.proposals import Proposal, load_proposals
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -161,9 +161,9 @@ class ProjectContext:
         juries: Mapping[int, Jury],
     ) -> list[OpenDocument]:
         ids = [document.id for document in stored]
-        decisions, offers = load_decisions(db, scope, ids), load_offers(db, scope, ids)
+        decisions, proposals = load_decisions(db, scope, ids), load_proposals(db, scope, ids)
         return [
-            OpenDocument.replayed(d, offers[d.id], decisions[d.id], self.scheme, juries.get(d.id))
+            OpenDocument.replayed(d, proposals[d.id], decisions[d.id], self.scheme, juries.get(d.id))
             for d in stored
         ]
 

@@ -11,7 +11,7 @@ from atc_core.documents.editing.decisions import Decision, carry_out
 from atc_core.documents.editing.edits import AcceptRest, Undo
 from atc_core.support import AtcError
 from atc_core.support.errors import NotAllowed
-from atc_core.workspace import ADJUDICATED, Database, listing, offers, projects
+from atc_core.workspace import ADJUDICATED, Database, listing, projects, proposals
 from atc_core.workspace.decisions import MINOR_KINDS, add_decision, finishers, is_handled
 
 _NEARBY = 100
@@ -111,7 +111,7 @@ def note_opened(context: ProjectContext, opened: OpenDocument) -> None:
     if not opened.proposal.opened:
         with context.writing() as db:
             if projects.project_of(db, opened.id):
-                offers.update_offer(db, context.scope, opened.id, opened=True)
+                proposals.update_proposal(db, context.scope, opened.id, opened=True)
 
 
 def open_next(context: ProjectContext, after: int) -> int | None:

@@ -7,13 +7,13 @@ Subject = TypeVar("Subject")
 
 
 class Question(NamedTuple, Generic[Subject]):
-    """Whether a span is a component, its label, one of its attributes, or its relation to `target`.
+    """A component's label, one of its attributes, or its relation to `target`.
 
     Votes, suggestions, origins, disputes and rulings are all keyed by it.
     """
 
     component: Subject
-    kind: Literal["span", "label", "attribute", "relation"] = "label"
+    kind: Literal["label", "attribute", "relation"] = "label"
     attribute: str = ""
     target: Subject | None = None
 

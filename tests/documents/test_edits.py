@@ -15,7 +15,7 @@ from atc_core.formats.brat.reading import read_brat
 from atc_core.formats.brat.writing import write_standoff
 from atc_core.support.errors import AtcError
 from atc_core.workspace.documents import StoredDocument
-from atc_core.workspace.offers import Proposal
+from atc_core.workspace.proposals import Proposal
 from tests.helpers.making import BENCH_LINKS, ESSAYS, annotated, decision
 
 

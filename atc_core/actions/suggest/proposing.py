@@ -7,7 +7,7 @@ from atc_core.actions.suggest.currency import currency, will_do
 from atc_core.actions.suggest.refitting import Refitter
 from atc_core.actions.team.settling import store_progress
 from atc_core.pipeline import Predictor
-from atc_core.workspace import offers, projects
+from atc_core.workspace import projects, proposals
 
 
 def _open_to_proposals(opened: OpenDocument) -> bool:
@@ -40,7 +40,7 @@ def propose(context: ProjectContext, opened: OpenDocument, being_read: bool) -> 
             refitter.has_learned(snapshot)
         with context.writing() as db:
             if any(map(_open_to_proposals, context.load(db, [opened.id]))):
-                offers.save_spans(db, context.scope, opened.id, spans, snapshot.version)
+                proposals.save_spans(db, context.scope, opened.id, spans, snapshot.version)
                 store_progress(db, context, *context.load(db, [opened.id]))
 
     earlier = jobs.find(job_key(context, opened))
@@ -60,7 +60,7 @@ def without_unseen_proposals(context: ProjectContext, opened: OpenDocument) -> O
             return opened
     with context.writing() as db:
         if any(map(_open_to_proposals, context.load(db, [opened.id]))):
-            offers.update_offer(db, context.scope, opened.id, spans=None)
+            proposals.update_proposal(db, context.scope, opened.id, spans=None)
             store_progress(db, context, *context.load(db, [opened.id]))
     return context.find(opened.id) or opened
 

@@ -17,7 +17,7 @@ from atc_core.models.llm.paste import with_reply
 from atc_core.pipeline import Predictor, Result
 from atc_core.prompting.prompts import template_version
 from atc_core.support import AtcError
-from atc_core.workspace import Database, PoolVersion, offers, projects
+from atc_core.workspace import Database, PoolVersion, projects, proposals
 from atc_core.workspace.leases import lease
 from atc_core.workspace.runs import Run, list_runs, load_runs, save_run
 
@@ -140,10 +140,10 @@ class Suggester:
                 return
         with self.context.writing() as db:
             now = projects.pool_version(db, scope)
-            offers.clear_doubts(db, scope)
+            proposals.clear_doubts(db, scope)
             for document_id, (made_with, doubt) in list_runs(db, scope, self.key).items():
                 if not self.is_outdated(made_with, now):
-                    offers.update_offer(db, scope, document_id, doubt=doubt)
+                    proposals.update_proposal(db, scope, document_id, doubt=doubt)
             if projects.exists(db, scope.project_id):
                 projects.set_ranked_by(db, scope, self._ranking_stamp(db))
 
@@ -154,7 +154,7 @@ class Suggester:
             save_run(db, scope, opened.id, self.key, run)
             outdated = self.is_outdated(run.pool, projects.pool_version(db, scope))
             if projects.get_ranked_by(db, scope).startswith(self.key) and not outdated:
-                offers.update_offer(db, scope, opened.id, doubt=run.result.doubt)
+                proposals.update_proposal(db, scope, opened.id, doubt=run.result.doubt)
 
     def _job_key(self, opened: OpenDocument) -> Hashable:
         edition = self.context.read(projects.pool_version).edition

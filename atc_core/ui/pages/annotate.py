@@ -27,8 +27,8 @@ from atc_core.ui.editor.views import Json, document_data
 from atc_core.ui.shell import page
 from atc_core.workspace.projects import Preferences
 
-# How soon the editor asks again: for what its user is waiting for, and for what can come later.
-_SOON_MS, _LATER_MS = 250, 1000
+# How soon the editor asks again: for what its user awaits, for what can come later, and about chores.
+_SOON_MS, _LATER_MS, _RARELY_MS = 250, 1000, 5000
 
 
 def render(context: ProjectContext) -> None:
@@ -107,7 +107,7 @@ def _poll(prepared: Prepared) -> int:
         return _SOON_MS
     # A team's chores are long and many, and its next edit brings their news.
     watching = prepared.chores and not prepared.suggester.context.in_team
-    return _LATER_MS if prepared.awaited or prepared.postponed or watching else 0
+    return _LATER_MS if prepared.awaited or prepared.postponed else _RARELY_MS if watching else 0
 
 
 def _following_view(prepared: Prepared, tab: str) -> Json | None:

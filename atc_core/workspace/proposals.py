@@ -20,7 +20,7 @@ class Proposal:
     opened: bool = False
 
 
-def load_offers(db: Database, scope: AnnotatorScope, ids: Sequence[int]) -> dict[int, Proposal]:
+def load_proposals(db: Database, scope: AnnotatorScope, ids: Sequence[int]) -> dict[int, Proposal]:
     found: dict[int, Proposal] = defaultdict(Proposal)
     for row in rows_about(db, select_by(offers, "annotator"), ids, annotator=scope.annotator):
         spans = tuple(Span(tuple(map(tuple, fragments))) for fragments in row.spans or ())
@@ -29,7 +29,7 @@ def load_offers(db: Database, scope: AnnotatorScope, ids: Sequence[int]) -> dict
     return found
 
 
-def update_offer(db: Database, scope: AnnotatorScope, document_id: int, **values: object) -> None:
+def update_proposal(db: Database, scope: AnnotatorScope, document_id: int, **values: object) -> None:
     upsert(db, offers, scope.on(document_id), values)
 
 
@@ -37,7 +37,7 @@ def save_spans(
     db: Database, scope: AnnotatorScope, id_: int, spans: Sequence[Span], pool: PoolVersion
 ) -> None:
     fragments = [span.fragments for span in spans]
-    update_offer(db, scope, id_, spans=fragments, pool_edition=pool.edition, pool_growth=pool.growth)
+    update_proposal(db, scope, id_, spans=fragments, pool_edition=pool.edition, pool_growth=pool.growth)
 
 
 def clear_doubts(db: Database, scope: AnnotatorScope) -> None:
