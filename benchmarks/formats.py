@@ -23,10 +23,10 @@ from benchmarks.workspaces import ESSAYS, essays_in
 RUNS = 3
 
 
-def seconds(opened: Callable[[], object]) -> float:
+def seconds(work: Callable[[], object]) -> float:
     gc.collect()
     started = time.perf_counter()
-    opened()
+    work()
     return time.perf_counter() - started
 
 
@@ -48,10 +48,10 @@ def in_turns(prepare: Callable[[Path], Callable[[], object]], small: Path, large
     return [statistics.median(times) for times in zip(*turns, strict=True)]
 
 
-def peak_megabytes(opened: Callable[[], object]) -> float:
+def peak_megabytes(work: Callable[[], object]) -> float:
     """Of what Python allocates."""
     tracemalloc.start()
-    opened()
+    work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 2**20

@@ -158,4 +158,4 @@ def memory(folder, scratch):
         return sizes
 
     with App(fill(scratch / "memory", essays_in(folder, 501))) as app:
-        report("server memory, each 1,000 edits", asyncio.run(opened(app)), "MB")
+        report("server memory, each 1,000 edits", asyncio.run(work(app)), "MB")

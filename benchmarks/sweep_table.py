@@ -13,9 +13,9 @@ def report(name, values, unit="s"):
     print(f"{name:44}{''.join(f'{value:9.2f}' for value in values)} {unit:3}{growth}", flush=True)
 
 
-def timed(opened, *arguments):
+def timed(work, *arguments):
     started = time.perf_counter()
-    opened(*arguments)
+    work(*arguments)
     return time.perf_counter() - started
 
 
