@@ -1,6 +1,5 @@
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 BIN := .venv/bin
-INSTALL := install --constraint constraints.txt
 LLAMA_CPP := $(shell grep -o 'llama-cpp-python[^"]*' requirements.txt)
 # Outlives the checkout: the compiled wheel, the test GGUF and llama.cpp's server.
 TEST_CACHE = $$($(BIN)/python -c 'from tests.real_models.smollm import CACHE; print(CACHE)')
@@ -21,7 +20,7 @@ test-wheel: .venv/dev-installed
 	scratch="$$(mktemp -d)" && trap 'rm -rf "$$scratch"' EXIT \
 	&& $(BIN)/pip wheel --quiet --no-deps --wheel-dir "$$scratch" . \
 	&& $(PYTHON) -m venv "$$scratch/venv" \
-	&& "$$scratch/venv/bin/pip" $(INSTALL) --quiet --no-compile "$$scratch"/*.whl \
+	&& "$$scratch/venv/bin/pip" install --quiet --no-compile "$$scratch"/*.whl \
 	&& $(BIN)/python -m tests.helpers.installed "$$scratch/venv/bin"
 
 lint: .venv/dev-installed node_modules/.package-lock.json
@@ -34,14 +33,14 @@ lint: .venv/dev-installed node_modules/.package-lock.json
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund
 
-.venv/installed: requirements.txt constraints.txt pyproject.toml
+.venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip $(INSTALL) -e .
+	$(BIN)/pip install -e .
 	$(BIN)/python -m compileall -q atc_core
 	touch $@
 
 .venv/dev-installed: .venv/installed
-	$(BIN)/pip $(INSTALL) -e ".[dev]"
+	$(BIN)/pip install -e ".[dev]"
 	touch $@
 
 # The wheel is not tuned to this processor, since a CI cache may move to another.

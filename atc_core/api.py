@@ -147,7 +147,7 @@ def train(
 
 
 @without_full_collections()
-def to_table(documents: Documents, *, scheme: Scheme = "essays") -> "pd.DataFrame":
+def to_table(documents: Documents, *, scheme: Scheme = "essays") -> pd.DataFrame:
     """One component a row, with the columns of the CSV export."""
     import pandas as pd
 

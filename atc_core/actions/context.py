@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from typing import Concatenate, Literal, ParamSpec, TypeVar, get_args
+from typing import Concatenate, Literal, get_args
 
 from atc_core.documents import AnnotatedText, LabelScheme, RunSettings
 from atc_core.documents.editing.adjudication import JuryDraft
@@ -21,9 +21,6 @@ from atc_core.workspace.documents import StoredDocument, load_documents
 from atc_core.workspace.listing import may_edit
 from atc_core.workspace.projects import Preferences, Project
 from atc_core.workspace.proposals import Proposal, load_proposals
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 # Whoever works on their own machine, with no account. The first account takes over their work.
 ALONE = Person("me", "me", "manager")
@@ -48,7 +45,7 @@ class OpenDocument:
         decisions: Sequence[Decision],
         scheme: LabelScheme,
         jury: Jury | None = None,
-    ) -> "OpenDocument":
+    ) -> OpenDocument:
         draft = (
             JuryDraft(stored.imported, scheme, jury)
             if jury
@@ -56,7 +53,7 @@ class OpenDocument:
         )
         return cls(stored, proposal, decisions, replay(draft, decisions), jury)
 
-    def after(self, decisions: Sequence[Decision]) -> "OpenDocument":
+    def after(self, decisions: Sequence[Decision]) -> OpenDocument:
         return self.replayed(self.stored, self.proposal, decisions, self.draft.scheme, self.jury)
 
     @property
@@ -123,7 +120,7 @@ class ProjectContext:
         if deleted:
             raise UnknownProject(f"The project “{self.project.name}” has been deleted. Reload the page.")
 
-    def read(
+    def read[**P, T](
         self, query: Callable[Concatenate[Database, AnnotatorScope, P], T], *a: P.args, **k: P.kwargs
     ) -> T:
         """Runs one of the workspace's queries for this annotator and project."""
@@ -141,7 +138,7 @@ class ProjectContext:
             self.require(role)
         return self.workspace.writing()
 
-    def of(self, annotator: str) -> "ProjectContext":
+    def of(self, annotator: str) -> ProjectContext:
         """The same context with another annotator's version open, or the adjudicated one."""
         other = replace(self, annotator=annotator)
         other.require("annotator")
@@ -190,7 +187,7 @@ class ProjectContext:
         with self.workspace.reading() as db:
             return next(iter(self.load(db, [document_id])), None)
 
-    def in_project_of(self, db: Database, document_id: int) -> "ProjectContext | None":
+    def in_project_of(self, db: Database, document_id: int) -> ProjectContext | None:
         """The context in the document's own project. None if it is gone, or not theirs to edit."""
         project_id, context = projects.project_of(db, document_id), self
         if project_id not in (None, self.project.id):

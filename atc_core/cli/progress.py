@@ -5,14 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from statistics import fmean
-from typing import TypeVar
 
 import rich.console
 import rich.progress
 
 _LOSSES_AVERAGED = 50
-
-Item = TypeVar("Item")
 
 
 @contextmanager
@@ -24,7 +21,7 @@ def progress_bar(description: str) -> Iterator[Callable[..., None]]:
         yield lambda done, total, news=None: bar.update(task, completed=done, total=total, description=news)
 
 
-def track(items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], total: int, description: str) -> Iterator[Item]:
     with progress_bar(description) as advance:
         for done, item in enumerate(items, 1):
             yield item

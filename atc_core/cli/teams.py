@@ -27,7 +27,7 @@ account = typer.Typer(
 FromInput = Annotated[bool, Option("--password-stdin", help="Read the password from standard input.")]
 
 
-def _workspace() -> "Workspace":
+def _workspace() -> Workspace:
     from atc_core.workspace.database import open_workspace
 
     return open_workspace(home())

@@ -104,7 +104,7 @@ def _locate(model: str) -> Path | _OnHub:
     path = Path(target).expanduser().absolute()
     try:
         is_file, is_folder = path.is_file(), path.is_dir()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         is_file = is_folder = False
     if kind == "gguf":
         if is_file:
@@ -161,7 +161,7 @@ def _is_complete(folder: Path) -> bool:
         weights = set(
             json.loads((folder / "model.safetensors.index.json").read_bytes())["weight_map"].values()
         )
-    except (OSError, ValueError, LookupError):
+    except OSError, ValueError, LookupError:
         weights = {"model.safetensors"}
     has_tokenizer = any(folder.glob("tokenizer*"))
     return has_tokenizer and all((folder / name).is_file() for name in ("config.json", *weights))

@@ -7,7 +7,7 @@ import re
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ValidationError
@@ -28,9 +28,6 @@ CHAT_TIMEOUT = 300.0
 LIST_TIMEOUT = 10.0
 CONNECT_TIMEOUT = 5.0
 EMBEDDING_BATCH = 64
-
-T = TypeVar("T")
-Shape = TypeVar("Shape", bound=BaseModel)
 
 
 def address_of(server: str) -> str:
@@ -56,7 +53,7 @@ class Server:
         self._client: openai.OpenAI | None = None
         self._lock = threading.Lock()
 
-    def client(self) -> "openai.OpenAI":
+    def client(self) -> openai.OpenAI:
         if not self._key and self.host == urlsplit(OPENAI).netloc:
             how = "Enter one" if self._typed else "Enter one or set OPENAI_API_KEY"
             raise Fault(f"OpenAI needs an API key. {how}, or choose another model.")
@@ -66,7 +63,7 @@ class Server:
             self._client = self._client or self._connect()
             return self._client
 
-    def _connect(self) -> "openai.OpenAI":
+    def _connect(self) -> openai.OpenAI:
         import openai
 
         try:
@@ -79,7 +76,9 @@ class Server:
             client._custom_headers = {}
         return client
 
-    def request(self, path: str, shape: type[Shape], body: dict[str, Any] | None = None) -> Shape:
+    def request[Shape: BaseModel](
+        self, path: str, shape: type[Shape], body: dict[str, Any] | None = None
+    ) -> Shape:
         """Exactly one request, a POST if it has a body. Anything but an answer of that shape is a Fault."""
         client = self.client()
         import openai
@@ -98,7 +97,7 @@ class Server:
             raise self._diagnose(error.status_code, error.response.text, retry_after) from None
         except openai.APITimeoutError:
             raise Fault(f"{self.host} did not answer in time. Check that it works, then run again.") from None
-        except (openai.APIError, UnicodeError):
+        except openai.APIError, UnicodeError:
             message = (
                 f"Cannot reach {self.host}. Check the address, your connection and that the server runs."
             )
@@ -132,7 +131,7 @@ class Server:
         return " ".join(self.without_secrets(str(said)).split())[:200].encode(errors="replace").decode()
 
 
-def retrying(request: Callable[[], T], cancel: threading.Event | None = None) -> T:
+def retrying[T](request: Callable[[], T], cancel: threading.Event | None = None) -> T:
     """Retries passing faults. The SDK's own retries cannot be cancelled, and repeat a spent quota."""
     cancel = cancel or threading.Event()
     for attempt in range(MAX_REQUESTS - 1):

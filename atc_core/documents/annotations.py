@@ -84,7 +84,7 @@ class AnnotatedText:
     # Whether a train-test-split.csv that came with it lists it for training.
     for_training: bool = field(default=False, compare=False)
     # The document as it was before a model's suggestions were put in.
-    before_suggestions: "AnnotatedText | None" = field(default=None, compare=False, repr=False)
+    before_suggestions: AnnotatedText | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         # Equal spans keep the order they came in; ids must not decide, as they give labels away.
@@ -95,7 +95,7 @@ class AnnotatedText:
     def document(self) -> Document:
         return Document(self.text, tuple(component.span for component in self.components))
 
-    def without_suggestions(self) -> "AnnotatedText":
+    def without_suggestions(self) -> AnnotatedText:
         """A copy with people's labels only. A component that a model labelled has no label."""
         base = self.before_suggestions or self
         components = tuple(replace(c, label=None) if c.source == "suggested" else c for c in base.components)

@@ -19,7 +19,7 @@ class Vote:
     reason: str = ""
 
     @classmethod
-    def most_probable(cls, probabilities: dict[str, float]) -> "Vote":
+    def most_probable(cls, probabilities: dict[str, float]) -> Vote:
         return cls(max(probabilities, key=probabilities.__getitem__), probabilities)
 
 
@@ -78,12 +78,12 @@ class Usage:
     reply_tokens: int = 0
 
     @classmethod
-    def of(cls, ballots: Iterable[Ballot]) -> "Usage":
+    def of(cls, ballots: Iterable[Ballot]) -> Usage:
         """The usage of these ballots. Replies from the cache are not counted."""
         sent = [exchange for ballot in ballots for exchange in ballot.exchanges if not exchange.cached]
         return cls(len(sent), sum(e.prompt_tokens for e in sent), sum(e.reply_tokens for e in sent))
 
-    def __add__(self, other: "Usage") -> "Usage":
+    def __add__(self, other: Usage) -> Usage:
         return Usage(*(mine + theirs for mine, theirs in zip(astuple(self), astuple(other), strict=True)))
 
     def describe(self, price: Price) -> str:

@@ -27,7 +27,7 @@ class Span:
     fragments: tuple[Range, ...]
 
     @classmethod
-    def between(cls, start: int, end: int) -> "Span":
+    def between(cls, start: int, end: int) -> Span:
         return cls(((start, end),))
 
     @property

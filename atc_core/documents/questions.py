@@ -1,12 +1,11 @@
 """The things to settle about a document."""
 
-from typing import Generic, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 # Models name a component by its Span, and drafts by its key.
-Subject = TypeVar("Subject")
 
 
-class Question(NamedTuple, Generic[Subject]):
+class Question[Subject](NamedTuple):
     """A component's label, one of its attributes, or its relation to `target`.
 
     Votes, suggestions, origins, disputes and rulings are all keyed by it.
@@ -21,6 +20,6 @@ class Question(NamedTuple, Generic[Subject]):
     def ends(self) -> tuple[Subject, ...]:
         return (self.component,) if self.target is None else (self.component, self.target)
 
-    def about(self, *ends: Subject) -> "Question[Subject]":
+    def about(self, *ends: Subject) -> Question[Subject]:
         """The same question about other components."""
         return self._replace(component=ends[0], target=None if self.target is None else ends[1])

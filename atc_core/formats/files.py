@@ -23,10 +23,10 @@ class InputFile:
     size: int
     origin: str = ""
     # Of an .ann file: its .txt.
-    annotates: "InputFile | None" = None
+    annotates: InputFile | None = None
 
     @classmethod
-    def of(cls, path: str, content: bytes) -> "InputFile":
+    def of(cls, path: str, content: bytes) -> InputFile:
         return cls(safe_path(path), lambda: content, len(content))
 
     @property

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import from_json, to_json
@@ -14,9 +14,8 @@ from atc_core.formats.files import InputFile
 from atc_core.support import AtcError
 from atc_core.support.validation import describe_invalid
 
-Item = TypeVar("Item")
 # One error is enough, and millions would fill the memory.
-Many = Annotated[tuple[Item, ...], Field(fail_fast=True, max_length=limits.MAX_LINES)]
+type Many[Item] = Annotated[tuple[Item, ...], Field(fail_fast=True, max_length=limits.MAX_LINES)]
 
 
 class Record(BaseModel):

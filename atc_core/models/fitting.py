@@ -7,7 +7,7 @@ from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import partial
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from atc_core.clients.cache import DiskCache
 from atc_core.support import AtcError
@@ -24,10 +24,7 @@ _known: OrderedDict[str, Future[Any]] = OrderedDict()
 _looking_up = threading.Lock()
 
 
-Fitted = TypeVar("Fitted")
-
-
-class Fit(ABC, Generic[Fitted]):
+class Fit[Fitted](ABC):
     """A model to be fitted. `kind` names its folder in the cache."""
 
     kind: ClassVar[str]
@@ -45,7 +42,7 @@ class Fit(ABC, Generic[Fitted]):
     def load(self, model: bytes) -> Fitted: ...
 
 
-def fitted(fits: Iterable[Fit[Fitted]], cancel: threading.Event) -> Iterator[tuple[int, Fitted]]:
+def fitted[Fitted](fits: Iterable[Fit[Fitted]], cancel: threading.Event) -> Iterator[tuple[int, Fitted]]:
     """Yields each index and model, once ready. After `cancel` no further fit starts."""
     waiting = deque(enumerate(fits))
     started: dict[Future[Fitted], int] = {}
@@ -64,7 +61,7 @@ def fitted(fits: Iterable[Fit[Fitted]], cancel: threading.Event) -> Iterator[tup
             ) from error
 
 
-def _find_or_start(fit: Fit[Fitted]) -> Future[Fitted]:
+def _find_or_start[Fitted](fit: Fit[Fitted]) -> Future[Fitted]:
     with _looking_up:
         future = _known.get(fit.key)
         if future is None or (future.done() and future.exception()):
@@ -76,7 +73,7 @@ def _find_or_start(fit: Fit[Fitted]) -> Future[Fitted]:
         return future
 
 
-def _load_or_fit(fit: Fit[Fitted]) -> Future[Fitted]:
+def _load_or_fit[Fitted](fit: Fit[Fitted]) -> Future[Fitted]:
     ready: Future[Fitted] = Future()
     stored = DiskCache(fit.kind)
     if model := stored.get(fit.key):
@@ -86,7 +83,7 @@ def _load_or_fit(fit: Fit[Fitted]) -> Future[Fitted]:
     return ready
 
 
-def _keep(fit: Fit[Fitted], stored: DiskCache, ready: Future[Fitted], fitting: Future[bytes]) -> None:
+def _keep[Fitted](fit: Fit[Fitted], stored: DiskCache, ready: Future[Fitted], fitting: Future[bytes]) -> None:
     try:
         model = fitting.result()
         loaded = fit.load(model)
@@ -98,7 +95,7 @@ def _keep(fit: Fit[Fitted], stored: DiskCache, ready: Future[Fitted], fitting: F
         ready.set_result(loaded)
 
 
-def _fit_in_worker(fit: Fit[Fitted]) -> Future[bytes]:
+def _fit_in_worker[Fitted](fit: Fit[Fitted]) -> Future[bytes]:
     """Fits in a loky process: crfsuite holds the GIL, and loky never reruns the main script."""
     from loky import get_reusable_executor
 

@@ -51,7 +51,7 @@ class Result:
     remark: str = ""
 
     @classmethod
-    def awaiting(cls, task: Task) -> "Result":
+    def awaiting(cls, task: Task) -> Result:
         """The result with no ballot yet."""
         neighbours = tuple(
             NeighbourRecord(n.example.name, n.example.key, n.similarity, n.example.document.fingerprint)
@@ -84,6 +84,6 @@ class Result:
         """Why rounds abstained, each reason once."""
         return list(dict.fromkeys(vote.reason for each in self.ballots for vote in each.votes if vote.reason))
 
-    def with_ballot(self, ballot: Ballot) -> "Result":
+    def with_ballot(self, ballot: Ballot) -> Result:
         by_round = {earlier.round: earlier for earlier in self.ballots} | {ballot.round: ballot}
         return replace(self, ballots=tuple(by_round[number] for number in sorted(by_round)))

@@ -82,7 +82,7 @@ def _json_pairs(answer: str) -> Iterator[Pair]:
     for opening in re.finditer(r'\{\s*"', answer):
         try:
             members, _ = _DECODER.raw_decode(answer, opening.start())
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             continue
         for key, value in members:
             if name := _NAME.fullmatch(key.strip()):

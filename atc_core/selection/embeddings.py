@@ -37,7 +37,7 @@ class Embedder:
     api_key: str = field(default="", repr=False, compare=False)
 
     @classmethod
-    def of(cls, settings: RunSettings, keys: Keys) -> "Embedder":
+    def of(cls, settings: RunSettings, keys: Keys) -> Embedder:
         return cls(settings.embedder, settings.embedder_server, keys.get(settings.embedder_server, ""))
 
     @property

@@ -37,7 +37,7 @@ class Pool:
     def label_counts(self) -> Counter[str]:
         return Counter(label for example in self.examples for label in example.labels)
 
-    def without(self, document: Document) -> "Pool":
+    def without(self, document: Document) -> Pool:
         """The pool without `document` and its copies, from which its demonstrations may be drawn."""
         if document.fingerprint not in self._fingerprints:
             return self
@@ -48,7 +48,7 @@ class Pool:
         """The examples in their order, without `document` and its copies."""
         return [example for example in examples if example.document.fingerprint != document.fingerprint]
 
-    def training_set_for(self, document: Document) -> "Pool":
+    def training_set_for(self, document: Document) -> Pool:
         """The pool to fit on. For a document in it, its whole fold is left out, so five fits serve all."""
         if document.fingerprint not in self._fingerprints:
             return self

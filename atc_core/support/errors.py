@@ -2,16 +2,13 @@
 
 from collections.abc import Mapping
 from importlib.util import find_spec
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class AtcError(Exception):
     """Says what went wrong and what to do about it; shown as it is, with no traceback."""
 
 
-def look_up(table: Mapping[str, T], name: str, noun: str) -> T:
+def look_up[T](table: Mapping[str, T], name: str, noun: str) -> T:
     if name not in table:
         raise AtcError(f"There is no {noun} “{name}”. Use {', '.join(table)}.")
     return table[name]

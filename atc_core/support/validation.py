@@ -1,13 +1,10 @@
 """Pydantic's complaints, in words for a user."""
 
 from collections.abc import Mapping
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from atc_core.support.errors import AtcError
-
-Valid = TypeVar("Valid", bound=BaseModel)
 
 
 def describe_invalid(error: ValidationError) -> str:
@@ -17,7 +14,7 @@ def describe_invalid(error: ValidationError) -> str:
     return f"{where}: {problem}" if where else problem
 
 
-def validated(kind: type[Valid], fields: Mapping[str, object], lead_in: str = "") -> Valid:
+def validated[Valid: BaseModel](kind: type[Valid], fields: Mapping[str, object], lead_in: str = "") -> Valid:
     try:
         return kind.model_validate(fields)
     except ValidationError as error:

@@ -5,13 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from atc_core.documents import LabelScheme
 from atc_core.models.finetuned.manifest import TrainingOptions
 from atc_core.selection import Pool
-
-Batch = TypeVar("Batch")
 
 
 @dataclass(frozen=True)
@@ -24,7 +22,7 @@ class TrainingInput:
     base: Path
 
 
-class TrainingMethod(ABC, Generic[Batch]):
+class TrainingMethod[Batch](ABC):
     def __init__(self, inputs: TrainingInput) -> None:
         self.inputs = inputs
 

@@ -39,7 +39,7 @@ def _next_news(line: Connection, cancel: threading.Event) -> tuple[int, int, flo
             if line.poll(CANCEL_CHECK_SECONDS):
                 news: tuple[int, int, float] | AtcError | None = line.recv()
                 return news
-    except (EOFError, OSError):
+    except EOFError, OSError:
         return AtcError(
             "The training stopped unexpectedly, and no model was written. It may need more memory than is "
             "free. Close other programs, or choose a smaller model to start from."

@@ -38,7 +38,7 @@ PAGES: dict[str, Role] = {
 _navigated = ContextVar("navigated", default=False)
 
 
-def page(title: str, listed: bool = True) -> "st.Page":
+def page(title: str, listed: bool = True) -> st.Page:
     path = APP_FOLDER / "pages" / f"{title.lower()}.py"
     return st.Page(
         path, title=title, default=title == "Annotate", visibility="visible" if listed else "hidden"

@@ -28,7 +28,7 @@ def visitor() -> Person | None:
     return signing_in.identify(workspace, token, exposed)
 
 
-def form(open_to_guests: "st.Page | None") -> None:
+def form(open_to_guests: st.Page | None) -> None:
     workspace = open_workspace(home())
     if not signing_in.has_accounts(workspace):
         st.title("This server has no account yet")

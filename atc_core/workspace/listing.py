@@ -87,7 +87,7 @@ class Totals:
     taken: int = 0
 
     @classmethod
-    def of(cls, entry: Entry) -> "Totals":
+    def of(cls, entry: Entry) -> Totals:
         return cls(1, entry.finished, *(getattr(entry, count.name) for count in _COUNTS))
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 
-Id = TypeVar("Id", int, str)
 Database = sa.Connection
 Query = sa.Select[*tuple[Any, ...]]
 Row = sa.Row[*tuple[Any, ...]]
@@ -15,7 +14,7 @@ Row = sa.Row[*tuple[Any, ...]]
 _BATCH = 500
 
 
-def batches(ids: Sequence[Id]) -> Iterator[Sequence[Id]]:
+def batches[Id: (int, str)](ids: Sequence[Id]) -> Iterator[Sequence[Id]]:
     return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
 
 

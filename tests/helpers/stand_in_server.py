@@ -124,7 +124,7 @@ def embedding_of(text: str) -> list[float]:
 
 
 class _Handler(BaseHTTPRequestHandler):
-    server: "_Listener"
+    server: _Listener
 
     def do_POST(self) -> None:
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))

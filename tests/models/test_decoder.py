@@ -149,7 +149,7 @@ def worker_of(predictor):
 
 
 def shared_bytes(one, other):
-    return len([*takewhile(bool, map(int.__eq__, one.encode(), other.encode()))])
+    return len([*takewhile(bool, map(int.__eq__, one.encode(), other.encode(), strict=False))])
 
 
 def test_rounds_keep_their_draws_and_each_shared_start_is_read_once(scripted, capfd):

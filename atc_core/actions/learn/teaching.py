@@ -61,7 +61,7 @@ class Walkthrough:
     keys: Keys = field(default_factory=dict, repr=False, compare=False)
     owner: str = field(default="", compare=False)
 
-    def but(self, **settings: object) -> "Walkthrough":
+    def but(self, **settings: object) -> Walkthrough:
         return replace(self, settings=self.settings.model_copy(update=settings))
 
     @cached_property

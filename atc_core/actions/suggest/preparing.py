@@ -45,7 +45,7 @@ class Prepared:
         nothing_to_add = self.refits == refits[self.suggester.context] and not (chore_ended or self.postponed)
         return no_news and not self.votes.running and (nothing_to_add or _working_ahead.locked())
 
-    def reloaded(self) -> "Prepared | None":
+    def reloaded(self) -> Prepared | None:
         """A copy with the open document's latest decisions. None if more than labels has changed."""
         context, before = self.suggester.context, self.queue.current.draft
         context.require("annotator")

@@ -140,7 +140,7 @@ class SpanNetwork:
     weights: Weights
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "SpanNetwork":
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> SpanNetwork:
         reader = Reader(json.loads(arrays["term_numbers"].tobytes()), arrays["centres"], arrays["spreads"])
         return cls(reader, Weights(*(arrays[name].astype(np.float32) for name in Weights._fields)))
 

@@ -34,7 +34,7 @@ class _Table:
     values: Numbers
 
     @classmethod
-    def of(cls, spans: Sequence[Features]) -> "_Table":
+    def of(cls, spans: Sequence[Features]) -> _Table:
         return cls(
             np.array([len(features) for features in spans]),
             np.array([crc32(name.encode()) for features in spans for name in features], dtype=np.uint32),

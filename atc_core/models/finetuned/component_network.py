@@ -34,7 +34,7 @@ class ComponentNetwork:
         ).to(device())
 
     @classmethod
-    def load(cls, folder: Path, manifest: ModelManifest) -> "ComponentNetwork":
+    def load(cls, folder: Path, manifest: ModelManifest) -> ComponentNetwork:
         return cls(folder, manifest.scheme, manifest.options.features)
 
     def save(self, folder: Path) -> None:

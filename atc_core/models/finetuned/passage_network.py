@@ -65,7 +65,7 @@ class PassageNetwork(nn.Module):  # type: ignore[misc]
         self.to(device()).eval()
 
     @classmethod
-    def load(cls, folder: Path, scheme: LabelScheme) -> "PassageNetwork":
+    def load(cls, folder: Path, scheme: LabelScheme) -> PassageNetwork:
         network = cls(open_encoder(folder), open_tokenizer(folder), scheme)
         network.head.load_state_dict(load_file(folder / _HEAD_FILE))
         return network

@@ -16,7 +16,7 @@ _ALL_LAYERS = -1
 
 
 class Gguf(LocalModel):
-    def engine(self) -> type["LlamaCpp"]:
+    def engine(self) -> type[LlamaCpp]:
         if not llama_cpp_installed():
             raise AtcError(NO_LLAMA_CPP)
         return LlamaCpp

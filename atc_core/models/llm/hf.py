@@ -11,7 +11,7 @@ from atc_core.support import require_torch
 
 
 class HuggingFace(LocalModel):
-    def engine(self) -> type["Transformers"]:
+    def engine(self) -> type[Transformers]:
         require_torch("This model")
         return Transformers
 

@@ -27,7 +27,7 @@ class Answer:
     exchange: Exchange | None = None
 
     @classmethod
-    def abstaining(cls, prompt: Prompt, reason: str, exchange: Exchange | None = None) -> "Answer":
+    def abstaining(cls, prompt: Prompt, reason: str, exchange: Exchange | None = None) -> Answer:
         return cls(abstentions(prompt.asks, reason), exchange)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from atc_core.models.llm.decoder import Decoder, Engine
 from atc_core.support import AtcError, Cancelled
@@ -16,8 +16,6 @@ from atc_core.support.processes import CANCEL_CHECK_SECONDS, library_said, start
 # A worker that takes longer to heed a cancel is killed, and the next run loads the model again.
 _GRACE_SECONDS = 1.5
 _STOP = "stop"
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Worker:
         self.source = source
         self.process, self._line = start_worker(_serve, source)
 
-    def call(self, cancel: threading.Event, function: Callable[..., T], *arguments: object) -> T:
+    def call[T](self, cancel: threading.Event, function: Callable[..., T], *arguments: object) -> T:
         """Runs `function(decoder, *arguments)` in the worker."""
         try:
             self._line.send((function, arguments))

@@ -31,7 +31,7 @@ class SpanCrf(BaseModel):
     weights: dict[str, float]
 
     @classmethod
-    def load(cls, model: bytes) -> "SpanCrf":
+    def load(cls, model: bytes) -> SpanCrf:
         return cls.model_validate_json(zlib.decompress(model))
 
     def runs(self, paragraph: Paragraph) -> list[Run]:

@@ -1,7 +1,7 @@
 """Widgets whose value is kept elsewhere: in the database, or in the page's address."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -10,7 +10,6 @@ from atc_core.support import AtcError, one_line
 from atc_core.support.wording import numbered
 from atc_core.ui.widgets.text import errors_as_messages
 
-Id = TypeVar("Id")
 OnChange = Callable[[Any], object]
 
 
@@ -32,7 +31,7 @@ def mirroring(key: str, value: object, on_change: OnChange) -> dict[str, Any]:
     return {"key": key}
 
 
-def by_id(key: str, names: Mapping[Id, str], value: object, on_change: OnChange) -> dict[str, Any]:
+def by_id[Id](key: str, names: Mapping[Id, str], value: object, on_change: OnChange) -> dict[str, Any]:
     """Arguments for a selectbox or multiselect that chooses among ids, and shows their names.
 
     The browser sends back the name. So each must be unique, and other names make another widget.
@@ -48,7 +47,7 @@ def by_id(key: str, names: Mapping[Id, str], value: object, on_change: OnChange)
     return arguments | mirroring(f"{key} {digest(list(map(str, unique.items())))}", value, change)
 
 
-def remembered(key: str, names: Mapping[Id, str], default: Id | list[Id] | None = None) -> dict[str, Any]:
+def remembered[Id](key: str, names: Mapping[Id, str], default: Id | list[Id] | None = None) -> dict[str, Any]:
     """Like `by_id`, for a choice that only this tab keeps. If its thing has gone, nothing is chosen."""
     choices = st.session_state.setdefault("choices", {})
     value = choices.setdefault(key, default)

@@ -15,11 +15,11 @@ OnScreen = Mapping[str, Suggestion]
 class BaseEdit(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    def resolved(self, draft: Draft) -> "BaseEdit":
+    def resolved(self, draft: Draft) -> BaseEdit:
         """The edit as it is stored: with offsets snapped to words, so that replay needs no word rules."""
         return self
 
-    def sparing(self, hidden: Set[str], draft: Draft) -> "BaseEdit":
+    def sparing(self, hidden: Set[str], draft: Draft) -> BaseEdit:
         """The edit, changed so that it neither reveals nor harms hidden labels and lines."""
         return self
 
