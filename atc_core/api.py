@@ -88,16 +88,22 @@ def predict(
     settings: Settings | None = None,
     *,
     scheme: Scheme = "essays",
+    keep_labels: bool = False,
+    no_links: bool = False,
 ) -> list[AnnotatedText]:
-    """Copies with the model's labels; a plain text gets spans too. A component with no usable vote raises."""
-    predictor = _predictor(pool, settings, scheme)
-    labelled = []
+    """Copies with the model's labels and links; a plain text gets spans too. A missing vote raises AtcError.
+
+    `keep_labels` suggests only what a document lacks. `no_links` leaves its links as they are.
+    """
+    predictor = _predictor(pool, settings, scheme, not no_links)
+    predictions = []
     for annotated in (predicting.with_spans(each, predictor) for each in documents):
-        prediction = predicting.Prediction(annotated, predictor.vote(annotated.document))
+        predictions.append(prediction := predicting.Prediction.of(annotated, predictor, keep_labels))
         if prediction.failure:
             raise AtcError(prediction.failure)
-        labelled.append(prediction.labelled)
-    return labelled
+    if notice := predicting.unsuggested_notice(predictions, predictor.scheme):
+        warnings.warn(notice, stacklevel=3)
+    return [prediction.labelled for prediction in predictions]
 
 
 def explain(
@@ -129,11 +135,14 @@ def evaluate(
     settings: Settings | None = None,
     *,
     scheme: Scheme = "essays",
+    no_links: bool = False,
 ) -> dict[str, Any]:
     """The figures of `atc evaluate --json`."""
     test, training = _divide(documents)
     predictor = _predictor(training if training and pool is None else pool, settings, scheme)
-    return summary(Experiment(test, predictor.pool, predictor.scheme).run(predictor.settings))
+    return summary(
+        Experiment(test, predictor.pool, predictor.scheme, links=not no_links).run(predictor.settings)
+    )
 
 
 def train(
@@ -179,6 +188,8 @@ def _pool(documents: Documents) -> Pool:
     return predicting.pool_of(training or others)
 
 
-def _predictor(pool: Documents | None, settings: Settings | None, scheme: Scheme) -> Predictor:
+def _predictor(
+    pool: Documents | None, settings: Settings | None, scheme: Scheme, links: bool = False
+) -> Predictor:
     examples = _pool(samples(scheme=scheme) if pool is None else pool)
-    return Predictor(examples, _scheme(scheme), settings or Settings())
+    return Predictor(examples, _scheme(scheme), settings or Settings(), links=links)

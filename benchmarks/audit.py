@@ -29,9 +29,9 @@ def main(folder: str) -> None:
         labels[index] = chance.choice([name for name in scheme.names if name != labels[index]])
         examples[number] = replace(examples[number], labels=tuple(labels))
     findings = [finding for document in audit(examples, scheme) for finding in document]
-    listed = [f for f in findings if f.suggestion.label != examples[f.example].labels[f.component]]
+    listed = [f for f in findings if f.disagrees]
     top = sorted(listed, key=lambda finding: finding.belief)[: round(TOP * len(places))]
-    found = sum((finding.example, finding.component) in flips for finding in top)
+    found = sum((finding.example, finding.question.component) in flips for finding in top)
     print(f"{len(flips)} of {len(places)} labels flipped; the audit lists {len(listed)}.")
     print(f"Its first {len(top)} rows hold {found / len(flips):.1%} of the flips.")
 

@@ -5,7 +5,7 @@ import pytest
 from argon2 import PasswordHasher
 from hypothesis import settings
 
-from atc_core.actions.projects import open_project
+from atc_core.actions.projects import choose_links, open_project
 from atc_core.cli import main
 from atc_core.documents.scheme import load_scheme
 from tests.helpers.postgres import Postgres, find_programs
@@ -54,6 +54,12 @@ def cheap_hashes(monkeypatch):
 @pytest.fixture
 def context(home):
     return open_project(home)
+
+
+@pytest.fixture
+def links_off(context):
+    """Ask for it before `page`."""
+    choose_links(context, False)
 
 
 @pytest.fixture

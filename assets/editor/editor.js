@@ -8,6 +8,11 @@ import { NoteField } from "./note.js";
 import { patched } from "./patches.js";
 import { withPending } from "./pending.js";
 import { Edits } from "./edits.js";
+import { LinkEdits } from "./link_edits.js";
+import { Accepting } from "./accepting.js";
+import { Dragging } from "./dragging.js";
+import { Links, doubts, questionName } from "./links.js";
+import { Moves, steers } from "./moves.js";
 import { Essay, attributeWords } from "./essay.js";
 import { Selector } from "./selector.js";
 import { ArgumentMap } from "./map.js";
@@ -24,26 +29,34 @@ export class Editor {
   data;
   /** @type {DocumentView} The open document, with the edits that Python has not answered yet. */
   view;
-  /** @type {{source: string, type: string} | null} */
+  /** @type {Linking | null} */
   linking;
+  // Edges stand where they are put, and do not snap to words.
+  exact = false;
 
   constructor(host, scope) {
-    this.outbox = new Outbox(scope, () => this.paint());
+    this.outbox = new Outbox(scope, () => this.settle());
     this.ahead = new SentAhead(this.outbox);
     this.history = new UndoHistory(this.outbox);
     this.note = new NoteField(this);
     this.edits = new Edits(this);
+    this.links = new Links(this);
+    this.linkEdits = new LinkEdits(this);
+    this.accepting = new Accepting(this);
+    this.dragging = new Dragging(this);
+    this.moves = new Moves();
     this.toolbar = new Toolbar(this);
     this.essay = new Essay(this);
     this.selector = new Selector(this.essay);
     this.map = new ArgumentMap(this);
+    this.outline = new ArgumentMap(this, "outline");
     this.panel = new Panel(this);
     this.hints = h("div", { class: "hints muted" });
     this.help = h("dialog", { class: "help", "aria-label": "Keys" });
     this.spoken = h("div", { class: "spoken", "aria-live": "polite" });
-    this.body = h("div", { class: "body" }, h("div", {}, this.essay.element, this.map.element, this.hints), this.panel.element);
+    this.body = h("div", { class: "body" }, h("div", {}, this.essay.element, this.map.element, this.hints), this.outline.element, this.panel.element);
     // It takes the focus of a click. Otherwise the page does, and Streamlit frames it at the next key.
-    this.element = h("div", { class: "editor", tabindex: "-1" }, this.toolbar.element, this.body, this.toolbar.alerts, this.help, this.spoken);
+    this.element = h("div", { class: "editor", tabindex: "-1" }, this.toolbar.element, this.body, this.toolbar.alerts, this.help, this.spoken, this.dragging.thread);
     host.append(this.element);
     this.listening = new AbortController();
     const options = { capture: true, signal: this.listening.signal };
@@ -58,6 +71,7 @@ export class Editor {
   close() {
     this.note.save();
     this.ahead.release();
+    this.dragging.stop?.(false);
     this.listening.abort();
     this.dialogs.disconnect();
     this.outbox.close();
@@ -75,8 +89,14 @@ export class Editor {
     this.outbox.receive(data, setStateValue);
     this.ahead.receive(data.following);
     if (this.data.refusal) this.complaint = this.data.refusal;
-    this.paint();
+    this.settle();
     if (asked) this.focus(asked);
+  }
+
+  /** After an answer from Python, or a long wait for one. */
+  settle() {
+    this.paint();
+    this.accepting.resume();
   }
 
   reopen() {
@@ -87,6 +107,7 @@ export class Editor {
   onKey(event) {
     if (event.key === "Tab") this.tabbed = true;
     if (this.note.typing) return this.note.resume();
+    if (event.key === "Escape") this.dragging.stop?.(false);
     const action = this.data && this.showsBody && actionFor(event, this);
     if (!action) return;
     event.preventDefault();
@@ -94,7 +115,7 @@ export class Editor {
     this.tabbed = false;
     if (!action.leaves) this.leftAt = undefined;
     // While the next document is on its way, there is nothing on screen that a key could mean.
-    if (!this.loading || action.undoes) action();
+    if (!(this.loading || this.accepting.waiting) || action.undoes) action();
   }
 
   onPointerDown(event) {
@@ -140,11 +161,16 @@ export class Editor {
   }
 
   find(key) {
-    return this.view.components.find((component) => component.key === key);
+    return this.view.components[this.numberOf(key) - 1];
   }
 
   numberOf(key) {
-    return this.view.components.findIndex((component) => component.key === key) + 1;
+    const { components } = this.view;
+    if (this.numbered !== components) {
+      this.numbered = components;
+      this.numbers = new Map(components.map((each, index) => [each.key, index + 1]));
+    }
+    return this.numbers.get(key) ?? 0;
   }
 
   neighbour(step) {
@@ -163,7 +189,8 @@ export class Editor {
     const { label, source, suggestion, doubtful, proposed, flagged, notes } = component;
     const votes = Object.entries(suggestion?.votes ?? {}).map(([name, count]) => `${count} ${this.label(name).display}`);
     const states = [label && source, proposed && "suggested span", doubtful && "to check", flagged && "flagged", notes.length && "has a note"];
-    return [this.label(label).display, ...attributeWords(component), ...states, votes.length && `votes: ${votes.join(", ")}`].filter(Boolean).join("; ");
+    const links = this.view.linked ? this.links.tags(component).map(({ text, state }) => `${text}${state?.doubtful ? ", to check" : ""}`) : attributeWords(component);
+    return [this.label(label).display, ...links, ...states, votes.length && `votes: ${votes.join(", ")}`].filter(Boolean).join("; ");
   }
 
   get viewsAtHand() {
@@ -185,7 +212,9 @@ export class Editor {
     const previous = this.view;
     this.view = wanted ? withPending(wanted, this.outbox.items, this.history.effects) : (previous ?? this.data.document);
     const arrived = previous?.id !== this.view.id;
-    if (arrived) this.linking = this.selection = null;
+    if (arrived) this.selection = null;
+    if (arrived) this.moves.forget();
+    if (arrived || !this.find(this.linking?.source)) this.linking = null;
     if (arrived && this.leftAt) this.leftAt = performance.now();
     this.ahead.noteShown(this.view.id);
     this.history.arrive(this.view);
@@ -195,14 +224,16 @@ export class Editor {
     this.toolbar.paint(view, [...complaints, ...view.notices.filter((notice) => this.showsBody || notice.level !== "hint")]);
     this.essay.paint(view, focused);
     if (this.showsMap) this.map.paint(view, focused);
+    this.outline.element.hidden = this.showsMap || !view.linked;
+    if (!this.outline.element.hidden) this.outline.paint(view, focused);
     this.note.paint(view, focused);
     this.panel.paint(view, focused);
-    refill(this.hints, data.scheme, () => keyHints(data.scheme, () => this.help.showModal()));
-    refill(this.help, data.scheme, () => keyList(data.scheme, () => this.help.close()));
+    refill(this.hints, [data.scheme, view.linked], () => keyHints(data.scheme, view.linked, () => this.help.showModal()));
+    refill(this.help, [data.scheme, view.linked], () => keyList(data.scheme, view.linked, () => this.help.close()));
     this.essay.element.hidden = this.showsMap;
     this.map.element.hidden = !this.showsMap;
     this.body.hidden = !this.showsBody;
-    this.body.inert = this.loading;
+    this.body.inert = this.loading || Boolean(this.accepting.waiting);
     if (previous && arrived) this.toolbar.element.scrollIntoView({ block: "nearest" });
   }
 
@@ -217,13 +248,14 @@ export class Editor {
     this.complaint = undefined;
     this.paint();
     (this.showsMap ? this.map : this.essay).reveal(key);
+    this.outline.keepInSight();
     this.speak();
   }
 
   /** A click on a component. While linking, it is the target. */
   pick(key) {
     this.focus(key);
-    if (this.linking) this.edits.finishLink(this.linking.type);
+    if (this.linking) this.linkEdits.finish();
   }
 
   speak() {
@@ -242,9 +274,8 @@ export class Editor {
   }
 
   nextDoubtful() {
-    // A confident disagreement with an imported label is the strongest doubt in that label.
-    const belief = (/** @type {ComponentView} */ { label, suggestion }) => (!suggestion ? 0 : suggestion.label === label ? suggestion.confidence : 1 - suggestion.confidence);
-    const doubtful = this.view.components.filter((component) => component.doubtful).sort((a, b) => belief(a) - belief(b));
+    const belief = (component) => Math.min(...doubts(component));
+    const doubtful = this.view.components.filter((component) => doubts(component).length).sort((a, b) => belief(a) - belief(b));
     if (!doubtful.length) return this.complain(`No ${this.data.model.jury ? "disagreement" : "doubtful component"} is left in this document.`);
     this.clearSelection();
     const from = this.focusKey === this.lastDoubted ? doubtful.indexOf(this.focused) : -1;
@@ -252,10 +283,18 @@ export class Editor {
   }
 
   readSelection() {
+    // While an edge is dragged, the selection only shows where it would go.
+    if (this.dragging.stop) return;
     const range = this.view && this.selector.read();
     if (String(range) === String(this.selection ?? null)) return;
     this.selection = range;
     if (range) this.spoken.textContent = `Selected: ${this.essay.slice(...range)}`;
+    this.paint();
+  }
+
+  toggleExact() {
+    this.exact = !this.exact;
+    this.spoken.textContent = this.exact ? "Edges go to any character." : "Edges snap to words.";
     this.paint();
   }
 
@@ -277,16 +316,20 @@ export class Editor {
   }
 
   /** `about` are the components whose suggestions, as shown, are recorded with the decision. */
-  edit(edit, about = [], guess = undefined) {
+  edit(edit, about = [], guess = undefined, group = undefined) {
     this.note.save();
-    const shown = about.filter((component) => component.suggestion).map(({ key, suggestion }) => [key, suggestion]);
-    return this.send({ edit, guess, document_id: this.view.id, on_screen: Object.fromEntries(shown), covered: this.view.blind });
+    const linking = ["attribute", "relation", "accept"].includes(edit.kind);
+    const shown = about.flatMap(({ key, suggestion, links }) => [[key, suggestion], ...Object.entries(linking ? links : {}).map(([kind, state]) => [questionName(key, kind), state.suggestion])]);
+    const on_screen = Object.fromEntries(shown.filter(([, suggestion]) => suggestion));
+    return this.send({ edit, guess, document_id: this.view.id, on_screen, covered: this.view.blind }, group);
   }
 
   send(fields, group) {
     const item = this.outbox.add(fields);
     this.history.note(item, this.view, group);
     this.complaint = this.justLeft = undefined;
+    // An early accept is about the last correction's redo, whose marks are still to come.
+    if (steers(item) && !item.edit.early && item.document_id === this.view.id) this.moves.watch(withPending(this.view, [item], this.history.effects), item.edit.kind);
     this.paint();
     return itemId(item);
   }
@@ -305,10 +348,9 @@ export class Editor {
     this.command({ name: "open", id, prepared });
   }
 
-  /** Goes on to the next document, after a last edit of this one. An undo then leads back. */
-  leave(edit, about = []) {
+  /** Goes on to the next document, after `decision`, the last edit of this one. An undo then leads back. */
+  leave(decision = undefined) {
     const { id } = this.view;
-    const decision = edit && this.edit(edit, about);
     this.open({ id: id === this.data.document.id ? this.data.following?.id : undefined, prepared: true });
     this.justLeft = { id, decision };
     this.leftAt = performance.now();

@@ -49,7 +49,7 @@ export class Edits {
   add(label = null) {
     this.withSelection((range) => {
       this.editor.focusKey = this.editor.outbox.freshKey();
-      this.editor.edit({ kind: "add", component: this.editor.focusKey, fragments: [range], label });
+      this.editor.edit({ kind: "add", component: this.editor.focusKey, fragments: [range], label, exact: this.editor.exact });
     });
   }
 
@@ -63,7 +63,7 @@ export class Edits {
     this.withSelection((range) => {
       const component = this.touchedBy(range) ?? this.editor.focused;
       this.editor.focusKey = component?.key;
-      this.on("resize", { fragments: [range] }, component);
+      this.on("resize", { fragments: [range], exact: this.editor.exact }, component);
     });
   }
 
@@ -76,7 +76,20 @@ export class Edits {
   }
 
   nudge(edge, step) {
-    this.on("nudge", { edge, step });
+    const { focused, exact, selector } = this.editor;
+    if (!exact || !focused) return this.on("nudge", { edge, step });
+    const index = Number(edge === "end");
+    const onward = selector.units("grapheme").map((unit) => unit[index]).filter((offset) => (offset - extent(focused)[index]) * step > 0);
+    const fragments = onward.length && this.withEdge(focused, edge, onward.at(step > 0 ? 0 : -1));
+    if (fragments) this.on("resize", { fragments, exact });
+  }
+
+  /** The component's fragments with one outer edge moved. Undefined if nothing would be left. */
+  withEdge(/** @type {ComponentView} */ component, edge, offset) {
+    const [start, end] = edge === "start" ? [offset, extent(component)[1]] : [extent(component)[0], offset];
+    const inner = component.fragments.toSorted((a, b) => a[0] - b[0]).filter(([from, to]) => to > start && from < end);
+    if (start >= end || !inner.length) return undefined;
+    return inner.map(([from, to], index) => [index ? from : start, index === inner.length - 1 ? end : to]);
   }
 
   merge() {
@@ -95,38 +108,10 @@ export class Edits {
     this.on("flag", { on: !this.editor.focused?.flagged });
   }
 
-  /** Through the values of the first attribute that fits the label, then none. */
-  cycleAttribute() {
-    const { focused, data } = this.editor;
-    const rule = data.scheme.attributes.find(({ on }) => on.includes(focused?.label)) ?? data.scheme.attributes[0];
-    if (!rule || !focused) return;
-    const values = rule.values.length ? rule.values : [""];
-    this.on("attribute", { name: rule.name, value: values[values.indexOf(focused.attributes[rule.name]) + 1] ?? null });
-  }
-
-  startLink(type = this.editor.data.scheme.relations[0]?.name) {
-    if (!type || !this.editor.focused) return;
-    this.editor.linking = { source: this.editor.focusKey, type };
-    this.editor.paint();
-  }
-
-  /** Links to the focused component. No type removes their relation. The focus goes back to the source. */
-  finishLink(type) {
-    const { editor } = this;
-    const target = editor.focused;
-    this.cancelLink();
-    if (target && target !== editor.focused) this.on("relation", { target: target.key, type }, editor.focused, target);
-  }
-
-  cancelLink() {
-    const { source } = this.editor.linking;
-    this.editor.linking = null;
-    this.editor.focus(source);
-  }
-
   undo() {
     const { editor } = this;
     editor.note.leave();
+    editor.accepting.waiting = undefined;
     const { justLeft, history, view } = editor;
     if (justLeft) {
       if (justLeft.decision) editor.send({ edit: { kind: "undo", target: justLeft.decision }, document_id: justLeft.id });
@@ -148,27 +133,6 @@ export class Edits {
 
   skip() {
     const { editor } = this;
-    if (!editor.loading && !editor.isHasty()) editor.leave(!editor.view.finished && { kind: "skip" });
-  }
-
-  acceptRest() {
-    const { editor } = this;
-    if (editor.loading || editor.isHasty()) return;
-    const { components, finished, busy } = editor.view;
-    const unlabelled = components.filter((component) => !component.label);
-    if (unlabelled.length) {
-      editor.focus(unlabelled[0].key);
-      return editor.complain(`${unlabelled.length} of the components ${unlabelled.length > 1 ? "have" : "has"} no label yet. Label every one first.`);
-    }
-    if (editor.data.model.jury) {
-      // It is settled once nothing is open. Settling on too few versions takes its own click.
-      const disputed = components.find((component) => component.disputes.length);
-      if (!disputed) return editor.leave();
-      editor.focus(disputed.key);
-      return editor.complain("They disagree on this component’s stance or links. Rule on that first.");
-    }
-    if (busy && !components.length) return editor.complain("The model is still looking for components. Wait for it, or stop it.");
-    const rest = components.filter((component) => !component.decided);
-    editor.leave(!finished && { kind: "accept", labels: Object.fromEntries(rest.map(({ key, label }) => [key, label])) }, rest);
+    if (!editor.loading && !editor.isHasty()) editor.leave(editor.view.finished ? undefined : editor.edit({ kind: "skip" }));
   }
 }

@@ -1,8 +1,9 @@
 // The text, with each component highlighted in place.
-import { h, refill } from "./dom.js";
+import { h, kbd, refill } from "./dom.js";
+import { RELATIONS, SOURCE_SIGNS, lookOf, signOf, splitAnswer } from "./links.js";
 /** @import { Editor } from "./editor.js" */
 
-const SOURCE_SIGNS = { imported: "↓", accepted: "✓", corrected: "✎" };
+export const MOVED_SIGN = "↻";
 
 /** A stance shows as its value, and an attribute that is only on or off as its name. Beside a suggestion it would mislead. */
 export const attributeWords = ({ attributes, source }) =>
@@ -20,11 +21,13 @@ export class Essay {
 
   paint(/** @type {DocumentView} */ view, /** @type {ComponentView} */ focused) {
     const shape = view.components.map((component) => [component.key, component.fragments]);
-    refill(this.element, [view.id, shape], () => this.build(view));
-    const related = new Set(focused?.relations.map(({ target }) => target));
+    refill(this.element, [view.id, shape, view.linked], () => this.build(view));
+    const { links, linking, moves } = this.editor;
+    const family = links.family(focused);
+    const letters = new Map(linking?.offered?.map(({ key, letter }) => [key, letter]));
     for (const component of view.components) {
-      const linked = related.has(component.key) || component.relations.some(({ target }) => target === focused?.key);
-      this.paintComponent(component, component === focused ? "focused" : linked ? "related" : "");
+      const relative = family.get(component.key) && (view.linked ? family.get(component.key) : "related");
+      this.paintComponent(component, component === focused ? "focused" : relative || "", moves.of(component), letters.get(component.key));
     }
   }
 
@@ -39,12 +42,14 @@ export class Essay {
     // Offsets count code points, where a JavaScript string counts UTF-16 units.
     this.characters = Array.from(view.text);
     const stretches = view.components.flatMap(({ key, fragments }) => fragments.map(([start, end]) => ({ key, start, end })));
-    return view.blocks.map(({ start, end, title }) => {
+    const blocks = view.blocks.map(({ start, end, title }) => {
       const block = h(title ? "h2" : "p", { dir: "auto" });
       const inside = stretches.filter((stretch) => stretch.start < end && stretch.end > start);
       this.fill(block, start, end, inside);
       return block;
     });
+    for (const [key, pieces] of this.marks) pieces.at(-1)?.append(this.newHandle(key, "end"), view.linked ? (pieces[0].tags = h("span", { class: "tags" })) : "");
+    return blocks;
   }
 
   /** Marks nest where spans do. A span that crosses another's end goes on in a further piece. */
@@ -73,15 +78,44 @@ export class Essay {
       event.stopPropagation();
       this.editor.pick(key);
     };
-    pieces.push(h("span", { class: "mark", onclick }, !pieces.length && h("span", { class: "chip", role: "img" })));
+    const onpointerdown = (event) => this.editor.view.linked && this.editor.data.scheme.relations.length && this.editor.dragging.link(event, key);
+    const opening = !pieces.length && [h("span", { class: "chip", role: "img", onpointerdown }), this.newHandle(key, "start")];
+    pieces.push(h("span", { class: "mark", "data-key": key, onclick }, opening));
     return pieces.at(-1);
   }
 
-  paintComponent(/** @type {ComponentView} */ component, standing) {
+  newHandle(key, edge) {
+    const title = `Drag to move the ${edge}. With Alt, it goes to any character.`;
+    return h("span", { class: `handle ${edge}` }, h("span", { title, onpointerdown: (event) => this.editor.dragging.edge(event, key, edge) }));
+  }
+
+  /** A click on a tag changes it, and a relation's can be dragged to another target. */
+  newTag(/** @type {ComponentView} */ { key }, { kind, answer, text, state }, moved) {
+    const { editor } = this;
+    const from = splitAnswer(answer).target || undefined;
+    const onclick = (event) => {
+      if (editor.linking) return;
+      event.stopPropagation();
+      if (event.detail > 1) return;
+      editor.focus(key);
+      if (kind === RELATIONS) editor.linkEdits.start({ from });
+    };
+    const attributes = {
+      class: ["tag", lookOf(state), editor.links.opposes(text) && "opposing", moved && "moved", kind === RELATIONS && "movable"].filter(Boolean).join(" "),
+      title: [state && editor.links.describe(state, kind), kind === RELATIONS && "Drag it to another component."].filter(Boolean).join(" "),
+      "aria-hidden": "true",
+      onclick,
+      onpointerdown: (event) => kind === RELATIONS && editor.dragging.link(event, key, from),
+    };
+    return h("span", attributes, [moved && MOVED_SIGN, signOf(state), from && "→", text].filter(Boolean).join(" "));
+  }
+
+  paintComponent(/** @type {ComponentView} */ component, standing, moved, letter) {
     const pieces = this.marks.get(component.key);
     const [first] = pieces;
-    if (!first || (first.painted === component && first.standing === standing)) return;
-    Object.assign(first, { painted: component, standing });
+    const setting = `${standing}|${moved.length}|${letter}`;
+    if (!first || (first.painted === component && first.setting === setting)) return;
+    Object.assign(first, { painted: component, setting });
     const label = this.editor.label(component.label);
     const { source, doubtful, proposed, flagged, votes, suggestion, attributes, notes } = component;
     for (const piece of pieces) {
@@ -91,13 +125,17 @@ export class Essay {
     Object.assign(first.dataset, { component: component.id, label: component.label ?? "", source });
     first.ariaCurrent = standing === "focused" ? "true" : null;
     const chip = first.firstElementChild;
-    refill(chip, [label, source, doubtful, proposed, flagged, votes, suggestion?.label, attributes, notes.length, component.disputes.length], () => {
+    const tags = first.tags ? this.editor.links.tags(component) : [];
+    chip.classList.toggle("moved", moved.includes("label"));
+    refill(chip, [label, source, doubtful, proposed, flagged, votes, suggestion?.label, attributes, notes.length, component.disputes.length, tags, moved, letter], () => {
       chip.title = chip.ariaLabel = this.editor.describe(component);
-      return this.chipParts(component, label);
+      return [this.chipParts(component, label, moved.includes("label")), letter && kbd(letter)];
     });
+    if (first.tags) refill(first.tags, [tags, moved], () => tags.map((tag) => this.newTag(component, tag, moved.includes(tag.kind))));
   }
 
-  chipParts(/** @type {ComponentView} */ component, label) {
+  chipParts(/** @type {ComponentView} */ component, label, moved) {
+    const { linked } = this.editor.view;
     const sign = SOURCE_SIGNS[component.source] ?? (component.doubtful ? "?" : "");
     const rival = !component.decided && component.suggestion?.label !== component.label && component.suggestion;
     const dots = component.votes.map((vote) =>
@@ -109,7 +147,7 @@ export class Essay {
     // Until a disagreement is settled, its chip names each label that was given.
     const rivals = !component.label && component.votes[0]?.voter && [...new Set(component.votes.map((vote) => (vote.label ? this.editor.label(vote.label).display : "no span")))];
     return [
-      h("b", {}, [component.flagged && "⚑", sign, rivals ? rivals.join(" / ") : label.display, ...attributeWords(component).map((word) => `· ${word}`), component.notes.length && "#", component.disputes.length && "· disputed"].filter(Boolean).join(" ")),
+      h("b", {}, [moved && MOVED_SIGN, component.flagged && "⚑", sign, linked && this.editor.numberOf(component.key), rivals ? rivals.join(" / ") : label.display, ...(linked ? [] : attributeWords(component)).map((word) => `· ${word}`), component.notes.length && "#", component.disputes.length && "· disputed"].filter(Boolean).join(" ")),
       (dots.length > 0 || rival) && h("span", { class: "dots" }, rival && h("em", {}, `≠ ${this.editor.label(rival.label).display}`), dots),
     ];
   }

@@ -5,9 +5,11 @@ import { h, kbd } from "./dom.js";
 const KEYS = {
   Move: [
     [["j", "k"], "Next or previous component", (editor, key) => editor.move(key === "j" ? 1 : -1)],
-    [["n"], "Next doubtful component, the least sure first", (editor) => editor.nextDoubtful()],
+    [["n"], "Next doubtful label or link, the least sure first", (editor) => editor.nextDoubtful()],
     [["g"], "Between the text and the argument map", (editor) => editor.showTab(editor.data.tabs[editor.showsMap ? 0 : 1])],
-    [["Enter"], "Accept the rest and go on", ({ edits }) => edits.acceptRest()],
+    [["Enter"], "Accept the rest and go on", ({ accepting }) => accepting.rest()],
+    [["p"], "Accept this paragraph", ({ accepting }) => accepting.paragraph()],
+    [["o"], "Accept this component", ({ accepting }) => accepting.component()],
     [["l"], "Skip this document for later", ({ edits }) => edits.skip()],
   ],
   Spans: [
@@ -17,12 +19,14 @@ const KEYS = {
     [["x"], "Split the component before the selection", ({ edits }) => edits.split()],
     [["[", "]"], "Move the start by a word", ({ edits }, key) => edits.nudge("start", key === "]" ? 1 : -1)],
     [[",", "."], "Move the end by a word", ({ edits }, key) => edits.nudge("end", key === "." ? 1 : -1)],
+    [["w"], "Let edges go to any character, or snap them to words again", (editor) => editor.toggleExact()],
     [["m"], "Merge with the next component", ({ edits }) => edits.merge()],
     [["d", "Delete"], "Delete the component", ({ edits }) => edits.remove()],
   ],
   Argument: [
-    [["s"], "Next stance", ({ edits }) => edits.cycleAttribute()],
-    [["r"], "Link: go to the target, then press the relation’s number, or 0 to unlink", ({ edits }) => edits.startLink()],
+    [["s"], "Next stance", ({ linkEdits }) => linkEdits.cycleAttribute()],
+    [["r"], "Link: go to the target, then press the relation’s number, or 0 to unlink", ({ linkEdits }) => linkEdits.start()],
+    [["t"], "Next type of relation", ({ linkEdits }) => linkEdits.cycleType()],
     [["!"], "Remove the lines that break a rule", ({ edits }) => edits.mend()],
   ],
   Other: [
@@ -33,11 +37,12 @@ const KEYS = {
     [["?"], "This list", (editor) => editor.help.showModal()],
   ],
 };
+const REDIRECTING = "Link: then press a target’s letter, from a for the likeliest, or 0 for none. + keeps the present link too";
 const SHORTCUTS = new Map(Object.values(KEYS).flatMap((rows) => rows.flatMap(([keys, , action]) => keys.map((key) => [key, action]))));
 const ARROWS = { ArrowLeft: ["word", -1], ArrowRight: ["word", 1], ArrowUp: ["sentence", -1], ArrowDown: ["sentence", 1] };
 const PUNCTUATION = { BracketLeft: "[", BracketRight: "]", Comma: ",", Period: "." };
 // Held down, these would go through one document or component after another unread.
-const ONCE = ["Enter", "l", "d", "Delete", "m"];
+const ONCE = ["Enter", "p", "l", "d", "Delete", "m"];
 
 /**
  * What a key press does, if it is meant for the editor.
@@ -76,10 +81,14 @@ function latinKey({ key, code }) {
 }
 
 function linkAction(key, digit, /** @type {Editor} */ editor) {
-  const { edits, linking } = editor;
-  const type = key === "Enter" ? linking.type : editor.data.scheme.relations[Number(digit) - 1]?.name;
-  if (type || digit === "0") return () => edits.finishLink(type ?? null);
-  if (["Escape", "r"].includes(key)) return () => edits.cancelLink();
+  const { linkEdits, linking } = editor;
+  const target = linking.offered?.find(({ letter }) => letter === key)?.key;
+  const type = editor.data.scheme.relations[Number(digit) - 1]?.name;
+  if (key === "+" && linking.offered) return () => linkEdits.change({ further: !linking.further });
+  if (target || key === "Enter") return () => linkEdits.finish(undefined, target);
+  if (type) return () => linkEdits.chooseType(type);
+  if (digit === "0") return () => linkEdits.finish(null);
+  if (["Escape", "r"].includes(key)) return () => linkEdits.cancel();
   if (["j", "k", "g", "?"].includes(key)) return () => SHORTCUTS.get(key)(editor, key);
   // Also keeps Streamlit from acting on its own keys.
   return SHORTCUTS.has(key) ? () => {} : null;
@@ -87,18 +96,19 @@ function linkAction(key, digit, /** @type {Editor} */ editor) {
 
 const labelKeys = (scheme) => scheme.labels.map((label) => label.key).filter(Boolean);
 
-export function keyList(/** @type {Scheme} */ scheme, close) {
+export function keyList(/** @type {Scheme} */ scheme, linked, close) {
   const groups = { ...KEYS, Move: [[labelKeys(scheme), "Label the focused component"], ...KEYS.Move] };
-  const row = ([keys, meaning]) => [h("dt", {}, keys.map((key) => h("kbd", {}, key))), h("dd", {}, meaning)];
+  const row = ([keys, meaning]) => [h("dt", {}, keys.map((key) => h("kbd", {}, key))), h("dd", {}, linked && keys[0] === "r" ? REDIRECTING : meaning)];
   return [
     h("header", {}, h("h2", {}, "Keys"), h("button", { class: "button", onclick: close }, "Close")),
     h("div", {}, Object.entries(groups).map(([title, rows]) => h("section", {}, h("h3", {}, title), h("dl", {}, rows.map(row))))),
   ];
 }
 
-export function keyHints(/** @type {Scheme} */ scheme, showAll) {
-  const hints = [[["j", "k"], "move"], [["n"], "next doubtful"], [labelKeys(scheme), "label"], [["z"], "undo"], [["⏎"], "accept the rest"]];
-  const signs = ["? to check", "↓ imported", "✓ accepted", "✎ corrected", "● a vote for this label", "◆ for another"];
+export function keyHints(/** @type {Scheme} */ scheme, linked, showAll) {
+  const ofLinks = [scheme.attributes.length && [["s"], scheme.attributes[0].name.toLowerCase()], scheme.relations.length && [["r"], "link"], [["p"], "accept the paragraph"]].filter(Boolean);
+  const hints = [[["j", "k"], "move"], [["n"], "next doubtful"], [labelKeys(scheme), "label"], ...(linked ? ofLinks : []), [["z"], "undo"], [["⏎"], "accept the rest"]];
+  const signs = ["? to check", "↓ imported", "✓ accepted", "✎ corrected", "● a vote for this label", "◆ for another", ...(linked ? ["↻ redone after your correction"] : [])];
   return [
     h("div", {}, hints.map(([keys, meaning]) => h("span", {}, keys.map(kbd), ` ${meaning}`)), h("button", { onclick: showAll }, kbd("?"), " all keys")),
     h("div", {}, signs.map((sign) => h("span", {}, sign))),

@@ -1,6 +1,6 @@
 // Beside the text: the focused component's labels and votes.
 import { h, kbd, percent, refill } from "./dom.js";
-import { Tools, tool } from "./tools.js";
+import { Tools, snapping, tool } from "./tools.js";
 /** @import { Editor } from "./editor.js" */
 
 const SOURCES = {
@@ -22,7 +22,8 @@ export class Panel {
   paint(/** @type {DocumentView} */ view, /** @type {ComponentView} */ component) {
     const { data, selection, linking } = this.editor;
     const number = view.components.indexOf(component) + 1;
-    refill(this.labels, [view.id, component, number, data.scheme, selection, linking], () => {
+    refill(this.labels, [view.id, component, number, data.scheme, selection, linking, this.editor.exact], () => {
+      if (linking?.offered) return this.targetCard(linking);
       if (linking) return this.linkCard(linking, number);
       if (selection) return this.selectionCard(selection);
       return component ? this.labelCard(component, number) : [h("h3", {}, "No components yet"), h("p", {}, "Drag over some words, or press v.")];
@@ -47,18 +48,45 @@ export class Panel {
         { class: "row" },
         resized && tool("resize", () => edits.resize(), [`Move component ${this.editor.numberOf(resized.key)}’s edges here `, kbd("e")]),
         touched && tool("split", () => edits.split(), ["Split before them ", kbd("x")]),
+        snapping(this.editor),
       ),
     ];
   }
 
-  linkCard({ source, type }, number) {
-    const { edits, data } = this.editor;
+  targetCard(/** @type {Linking} */ { source, type, further, offered }) {
+    const { editor } = this;
+    const { linkEdits, links } = editor;
+    const from = editor.find(source);
+    const choices = offered.filter(({ key }) => editor.find(key)).map(({ key, letter, share }) => {
+      const target = editor.find(key);
+      const label = editor.label(target.label);
+      const cells = [kbd(letter), h("span", {}, h("b", {}, `${type ?? links.typeFor(from, target)} ${editor.numberOf(key)}`), ` ${editor.textOf(target)}`), h("span", { class: "muted" }, share === undefined ? "" : percent(share))];
+      const present = from.relations.some((relation) => relation.target === key);
+      return tool(`target ${key}`, () => linkEdits.finish(undefined, key), cells, { class: "choice target", style: `--label: ${label.colour}`, title: `${label.display}: ${editor.textOf(target)}`, "aria-pressed": String(present) });
+    });
+    return [
+      h("h3", {}, `${further ? "A further link from" : "Link"} component ${editor.numberOf(source)}`),
+      choices,
+      h("p", {}, offered.length ? "Or click any component, or go to it with j and k and choose:" : "With the present labels, the scheme allows it no link."),
+      h(
+        "div",
+        { class: "row" },
+        editor.data.scheme.relations.map(({ name }, index) => tool(`type ${name}`, () => linkEdits.chooseType(name), [kbd(index + 1), ` ${name}`], { "aria-pressed": String(name === type) })),
+        tool("unlink", () => linkEdits.finish(null, source), [kbd("0"), " No link"]),
+        from.relations.length > 0 && tool("further", () => linkEdits.change({ further: !further }), [kbd("+"), " Keep the present link"], { "aria-pressed": String(further) }),
+        tool("cancel", () => linkEdits.cancel(), "Cancel"),
+      ),
+    ];
+  }
+
+  linkCard(/** @type {Linking} */ { source, type }, number) {
+    const { linkEdits, data } = this.editor;
     const from = this.editor.numberOf(source);
-    const choices = data.scheme.relations.map(({ name }, index) => tool(`type ${name}`, () => edits.finishLink(name), [kbd(index + 1), ` ${name}`]));
+    const choices = data.scheme.relations.map(({ name }, index) => tool(`type ${name}`, () => linkEdits.finish(name), [kbd(index + 1), ` ${name}`]));
     return [
       h("h3", {}, `Component ${from} ${type} ${number === from ? "…" : number}`),
       h("p", {}, "Click the target. Or go to it with j and k, and choose:"),
-      h("div", { class: "row" }, choices, tool("unlink", () => edits.finishLink(null), [kbd("0"), " no link"]), tool("cancel", () => edits.cancelLink(), "Cancel")),
+      h("div", { class: "row" }, choices, tool("unlink", () => linkEdits.finish(null), [kbd("0"), " no link"]), tool("cancel", () => linkEdits.cancel(), "Cancel")),
     ];
   }
 

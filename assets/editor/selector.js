@@ -49,16 +49,36 @@ export class Selector {
     return this.essay.slice(start, end).trim() ? [start, end] : null;
   }
 
-  select([start, end]) {
+  /** The offset in the text that is nearest to a point on the screen, if the point is on the text. */
+  offsetAt(x, y) {
+    const caret = document.caretPositionFromPoint?.(x, y, { shadowRoots: [this.essay.element.getRootNode()] });
+    const piece = this.essay.pieces.find(({ node }) => node === caret?.offsetNode);
+    return piece && piece.start + codePoints(piece.node.data.slice(0, caret.offset));
+  }
+
+  /** The nearest "start" or "end" of a word or, if `exact`, of a character. */
+  nearestEdge(offset, edge, exact) {
+    const edges = this.units(exact ? "grapheme" : "word").map((unit) => unit[Number(edge === "end")]);
+    return edges.reduce((best, other) => (Math.abs(other - offset) < Math.abs(best - offset) ? other : best));
+  }
+
+  select(range) {
+    const end = this.highlight(range);
+    if (!end) return;
+    const { top, bottom } = this.rectangleAt(end);
+    scrollIntoSight(this.essay.element, top, bottom);
+  }
+
+  /** Makes it the browser's selection, and returns the point where it ends. */
+  highlight([start, end]) {
     const { pieces } = this.essay;
     /** @returns {[Node, number]} */
     const point = ({ node, start: from }, offset) => [node, Array.from(node.data).slice(0, Math.max(0, offset - from)).join("").length];
     const first = pieces.find((piece) => piece.end > start);
     const last = pieces.findLast((piece) => piece.start < end);
-    if (!first || !last) return;
+    if (!first || !last) return undefined;
     getSelection().setBaseAndExtent(...point(first, start), ...point(last, end));
-    const { top, bottom } = this.rectangleAt(point(last, end));
-    scrollIntoSight(this.essay.element, top, bottom);
+    return point(last, end);
   }
 
   rectangleAt([node, offset]) {

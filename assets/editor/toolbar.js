@@ -1,5 +1,6 @@
 // Above the text: where the annotator is, whether their work is saved, the tabs, and what the model is doing.
 import { h, kbd, refill } from "./dom.js";
+import { doubts } from "./links.js";
 /** @import { Editor } from "./editor.js" */
 
 export class Toolbar {
@@ -12,7 +13,7 @@ export class Toolbar {
     this.undo = h("button", { class: "button", onclick: () => edits.undo() }, "Undo");
     this.redo = h("button", { class: "button", onclick: () => edits.redo() }, "Redo");
     this.skip = h("button", { class: "button", title: "Put this document at the end of the queue", onclick: () => edits.skip() }, "Skip");
-    this.accept = h("button", { class: "button primary", onclick: () => edits.acceptRest() });
+    this.accept = h("button", { class: "button primary", onclick: () => editor.accepting.rest() });
     this.preferences = h("div", { class: "preferences" });
     this.tabs = h("div", { class: "tabs", role: "tablist", onkeydown: (event) => this.moveAmongTabs(event) });
     this.notices = h("div", { class: "notices", role: "status" });
@@ -26,8 +27,8 @@ export class Toolbar {
     const { editor } = this;
     const { queue, tabs } = editor.data;
     refill(this.picker, [queue, view.id], () => this.buildPicker(view, queue));
-    const decided = view.components.filter((component) => component.decided).length;
-    const doubtful = view.components.filter((component) => component.doubtful).length;
+    const decided = view.components.filter((component) => !editor.accepting.isOpen(component)).length;
+    const doubtful = view.components.filter((component) => doubts(component).length).length;
     const progress = view.finished ? "Finished" : `${decided} of ${view.components.length} decided${doubtful ? ` · ${doubtful} to check` : ""}`;
     refill(this.progress, progress, () => progress);
     const overdue = editor.outbox.overdue && editor.outbox.unsaved.length > 0;

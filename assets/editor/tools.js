@@ -1,10 +1,15 @@
 // The panel's cards for everything about a component but its label and votes.
 import { h, kbd, refill } from "./dom.js";
+import { RELATIONS } from "./links.js";
 /** @import { Editor } from "./editor.js" */
 
 /** Pressing it leaves the selection of words as it is. */
 export function tool(name, onclick, content, attributes = {}) {
   return h("button", { class: "tool", name, onclick, onmousedown: (event) => event.preventDefault(), ...attributes }, content);
+}
+
+export function snapping(/** @type {Editor} */ editor) {
+  return tool("exact", () => editor.toggleExact(), ["Edges at any character ", kbd("w")], { "aria-pressed": String(editor.exact), "data-keeps-note": true });
 }
 
 function fold(title, open = false) {
@@ -38,9 +43,9 @@ export class Tools {
     this.more.hidden = !component && definitions.element.hidden;
     refill(definitions.content, scheme, () => scheme.labels.map((each) => this.labelled(each.name, each.definition || "It has no definition.")));
     if (!component) return;
-    const inputs = [view.id, key, label, attributes, relations, incoming, disputes, view.components.length, scheme];
+    const inputs = [view.id, key, label, attributes, relations, incoming, disputes, view.components.length, scheme, view.linked && [component.links, component.decided]];
     refill(this.argument, inputs, () => this.argumentCard(component, incoming));
-    refill(span.content, [flagged], () => this.spanTools(component));
+    refill(span.content, [flagged, this.editor.exact], () => this.spanTools(component));
     refill(this.otherNotes, notes.slice(1), () => notes.slice(1).map((text) => h("p", {}, text)));
     refill(similar.content, [component.similar, hidden], () => this.similarList(component));
     refill(history.content, [component.history, component.source], () => this.historyList(component));
@@ -52,26 +57,43 @@ export class Tools {
   }
 
   argumentCard(/** @type {ComponentView} */ component, incoming) {
-    const { edits, data } = this.editor;
+    const { edits, linkEdits, data, view } = this.editor;
+    const about = (kind) => view.linked && component.links[kind] && this.editor.links.describe(component.links[kind], kind);
+    const remark = (kind) => (about(kind) ? [h("p", { class: "remark" }, about(kind))] : []);
     const stances = data.scheme.attributes
       .filter((rule) => rule.on.includes(component.label) || component.attributes[rule.name] !== undefined)
-      .map(({ name, values }) =>
+      .flatMap(({ name, values }) => [
         h(
           "div",
           { class: "row", role: "group", "aria-label": name },
           h("span", {}, name),
           (values.length ? values : [""]).map((value) => {
             const chosen = component.attributes[name] === value;
-            return tool(`${name} ${value}`, () => edits.on("attribute", { name, value: chosen ? null : value }), value || "Yes", { "aria-pressed": String(chosen) });
+            // A click on an undecided value confirms it, as on a label. A second one removes it.
+            const removes = chosen && (!view.linked || component.links[name]?.decided !== false);
+            return tool(`${name} ${value}`, () => edits.on("attribute", { name, value: removes ? null : value }), value || "Yes", { "aria-pressed": String(chosen) });
           }),
         ),
-      );
+        ...remark(name),
+      ]);
     const outgoing = component.relations.map(({ type, target }) => this.relationRow(`${type} ${this.editor.numberOf(target)}`, target, component.key, target));
     const received = incoming.map(({ type, source }) => this.relationRow(`${this.editor.numberOf(source)} ${type} this`, source, source, component.key));
     const starts = data.scheme.relations.filter((rule) => rule.sources.includes(component.label));
-    const links = starts.map(({ name }) => tool(`link ${name}`, () => edits.startLink(name), `${name}…`));
-    const rows = [...component.disputes.map((dispute) => this.disputeRow(dispute)), ...stances, ...outgoing, ...received, ...(links.length ? [h("div", { class: "row" }, h("span", {}, "Link"), links)] : [])];
+    const byHand = [h("span", {}, "Link"), starts.map(({ name }) => tool(`link ${name}`, () => linkEdits.start({ type: name }), `${name}…`))];
+    const steered = [
+      tool("link", () => linkEdits.start(), [outgoing.length ? "Redirect " : "Link ", kbd("r")]),
+      outgoing.length > 0 && starts.length > 1 && tool("retype", () => linkEdits.cycleType(), ["Other type ", kbd("t")]),
+    ];
+    const links = starts.length ? [h("div", { class: "row" }, view.linked ? steered : byHand)] : [];
+    const unsure = outgoing.length || component.links[RELATIONS]?.doubtful;
+    const disputes = component.disputes.map((dispute) => this.disputeRow(dispute));
+    const rows = view.linked ? [...stances, ...outgoing, ...(unsure ? remark(RELATIONS) : []), ...links, ...received, this.acceptRow()] : [...disputes, ...stances, ...outgoing, ...received, ...links];
     return rows.length ? rows : h("p", {}, "Nothing is linked to it.");
+  }
+
+  acceptRow() {
+    const { accepting } = this.editor;
+    return h("div", { class: "row" }, h("span", {}, "Accept"), tool("accept component", () => accepting.component(), ["This ", kbd("o")]), tool("accept paragraph", () => accepting.paragraph(), ["Paragraph ", kbd("p")]));
   }
 
   disputeRow({ title, options }) {
@@ -83,7 +105,7 @@ export class Tools {
 
   relationRow(text, other, source, target) {
     const { editor } = this;
-    const remove = () => editor.edits.on("relation", { target, type: null }, editor.find(source));
+    const remove = () => editor.linkEdits.unlink(editor.find(source), target);
     const words = editor.find(other) ? editor.textOf(editor.find(other)) : "";
     return h(
       "div",
@@ -97,12 +119,13 @@ export class Tools {
     const { edits } = this.editor;
     const edge = (name, title, keys) =>
       h("div", { class: "row" }, h("span", {}, title), [-1, 1].map((step, index) => {
-        const about = `Move the ${name} a word ${index ? "later" : "earlier"}`;
+        const about = `Move the ${name} a ${this.editor.exact ? "character" : "word"} ${index ? "later" : "earlier"}`;
         return tool(about, () => edits.nudge(name, step), [index ? "Later " : "Earlier ", kbd(keys[index])], { "aria-label": about, "data-repeats": true, "data-keeps-note": true });
       }));
     return [
       edge("start", "Start", "[]"),
       edge("end", "End", ",."),
+      h("div", { class: "row" }, snapping(this.editor)),
       h(
         "div",
         { class: "row" },

@@ -12,6 +12,34 @@ interface Vote {
   links?: string;
 }
 
+interface Suggestion {
+  label: string;
+  votes: Record<string, number>;
+  confidence: number;
+  tie: boolean;
+}
+
+// How one question about a component's links stands. An answer is a value, or a type and a target's key.
+interface LinkState {
+  answers: string[];
+  decided: boolean;
+  source: string;
+  blind: boolean;
+  doubtful: boolean;
+  suggestion?: Suggestion | null;
+  voters: number;
+  candidates: [answer: string, probability: number][];
+}
+
+// A relation that is being made. Where links are suggested, letters stand for the `offered` targets.
+interface Linking {
+  source: string;
+  type?: string;
+  from?: string;
+  further?: boolean;
+  offered?: { key: string; letter: string; share?: number }[];
+}
+
 interface ComponentView {
   key: string;
   id: string;
@@ -25,12 +53,14 @@ interface ComponentView {
   blind: boolean;
   doubtful: boolean;
   offered?: string | null;
-  suggestion?: { label: string; votes: Record<string, number>; confidence: number; tie: boolean };
+  suggestion?: Suggestion;
   votes: Vote[];
   similar: [label: string, text: string, document: string][];
   history: [time: string, text: string, undone: boolean][];
   attributes: Record<string, string>;
   relations: { type: string; target: string }[];
+  // By kind: an attribute's name, or "" for relations.
+  links: Record<string, LinkState>;
   notes: string[];
   disputes: { title: string; about: string; options: { text: string; voters: string; edit: Edit }[] }[];
 }
@@ -48,7 +78,11 @@ interface DocumentView {
   text: string;
   blocks: { start: number; end: number; title: boolean }[];
   components: ComponentView[];
-  tree: { keys: string[]; parent: number | null; link: string; repeated: boolean }[];
+  tree: { keys: string[]; parent: number | null; link: string; asked: [key: string, kind: string] | null; repeated: boolean }[];
+  // Whether corrections steer the suggestions, whether links show in the text, and which kinds are suggested.
+  steered: boolean;
+  linked: boolean;
+  link_kinds: string[];
   finished: boolean;
   busy: boolean;
   blind: boolean;
@@ -64,7 +98,9 @@ interface DocumentView {
 
 interface Scheme {
   labels: { name: string; display: string; colour: string; key?: string; definition?: string }[];
-  attributes: { name: string; values: string[]; on: string[] }[];
+  attributes: { name: string; values: string[]; on: string[]; towards: string }[];
+  // A pattern for the types and values that speak against their target.
+  opposing: string;
   relations: { name: string; sources: string[]; targets: string[] }[];
 }
 

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 from atc_core.actions import OpenDocument, ProjectContext
 from atc_core.actions.context import GUEST
 from atc_core.documents import AnnotatedText, Document, Span, Suggestions
-from atc_core.documents.annotations import Link
+from atc_core.documents.annotations import ArgumentLink, Link, with_dependents
 from atc_core.documents.editing.decisions import Decision
-from atc_core.documents.editing.edits import Add, SetLabel
-from atc_core.documents.links import with_dependents
+from atc_core.documents.editing.edits import Add, Relate, SetAttribute, SetLabel
+from atc_core.documents.questions import RELATIONS, link_question
 from atc_core.workspace import Database, projects, sightings
 from atc_core.workspace.assignments import blind_assignments
-from atc_core.workspace.sightings import Sighting
+from atc_core.workspace.sightings import Sighting, links_of
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Cover:
 
     opened: OpenDocument
     blind: bool = False
+    # Links are to be made blind too, so those that came with the file are withheld.
+    hides_links: bool = False
 
     @property
     def hidden(self) -> set[str]:
@@ -38,7 +40,9 @@ class Cover:
             return list(links)
         ids = {draft.components[key].id for key in self.hidden} | draft.removed_undecided
         every = [*draft.links, *draft.dropped]
-        withheld = with_dependents([link for link in every if not ids.isdisjoint(link.references)], every)
+        telling = [link for link in every if not ids.isdisjoint(link.references)]
+        telling += [link for link in every if self.hides_links and _came_with_file(link)]
+        withheld = with_dependents(telling, every)
         return [link for link in links if link not in withheld or draft.is_own_note(link)]
 
     def applied_to(self, annotated: AnnotatedText) -> AnnotatedText:
@@ -50,8 +54,13 @@ class Cover:
             annotated,
             components=tuple(component for component in annotated.components if component.id not in ids),
             links=tuple(link for link in self.visible(annotated.links) if ids.isdisjoint(link.references)),
+            absences=tuple(each for each in annotated.absences if each.question.component not in ids),
             before_suggestions=base and self.applied_to(base),
         )
+
+
+def _came_with_file(link: Link) -> bool:
+    return isinstance(link, ArgumentLink) and not link.origin.step
 
 
 def blind_documents(db: Database, context: ProjectContext, ids: Sequence[int]) -> set[int]:
@@ -77,8 +86,15 @@ def admit(
     with context.reading() as db:
         blind = blind_documents(db, context, [opened.id for opened in loaded])
         # An export of a document that is only in the pool is whole, since nobody is to label it.
+        in_editor = suggestions is not None
+        links = in_editor and bool(blind) and projects.get_links(db, context.scope)
         covers = [
-            Cover(w, w.id in blind and (suggestions is not None or bool(w.stored.mode))) for w in loaded
+            Cover(
+                w,
+                covered := w.id in blind and (in_editor or bool(w.stored.mode)),
+                covered and links and not w.draft.accepted,
+            )
+            for w in loaded
         ]
         new = sightings.unrecorded(db, context.person.id, _shown(covers, suggestions, tab))
     _record(context, new)
@@ -91,6 +107,8 @@ def _shown(covers: Sequence[Cover], suggestions: Suggestions | None, tab: str) -
         opened = cover.opened
         if cover.blind:
             shown += _decided_passages(opened)
+            if any(map(_came_with_file, cover.visible([*opened.draft.links, *opened.draft.dropped]))):
+                shown.append(links_of(opened.stored.fingerprint))
         elif (
             suggestions is None
             or opened.jury
@@ -202,12 +220,24 @@ class Exposure:
     def judged(self, decision: Decision, opened: OpenDocument) -> Decision:
         """The decision with its true `blind` flag."""
         edit = decision.edit
-        if not isinstance(edit, SetLabel | Add):
+        if not isinstance(edit, SetLabel | Add | SetAttribute | Relate):
             return decision
-        blind = decision.covered and not (decision.on_screen or opened.jury)
-        if blind and isinstance(edit, Add):
+        blind = decision.covered and not opened.jury
+        if isinstance(edit, SetAttribute | Relate):
+            question = link_question(
+                edit.component, edit.name if isinstance(edit, SetAttribute) else RELATIONS
+            )
+            seen = (each for each in self._seen if each.is_whole or each == links_of(self._text))
+            blind = (
+                blind
+                and question.name not in decision.on_screen
+                and all(each.time > decision.made_at for each in seen)
+            )
+        elif not blind or decision.on_screen:
+            blind = False
+        elif isinstance(edit, Add):
             blind = not self._touching(opened, Span(edit.fragments), decision.made_at)
-        elif blind:
+        else:
             blind = not self.is_spoiled(opened, edit.component, decision.made_at)
         return decision.model_copy(update={"edit": edit.model_copy(update={"blind": blind})})
 

@@ -204,6 +204,9 @@ class ProjectContext:
         with self.writing("annotator") as db:
             projects.set_settings(db, self.scope, settings)
 
+    def suggests_links(self) -> bool:
+        return self.read(projects.get_links)
+
     def preferences(self) -> Preferences:
         return self.read(projects.get_preferences)
 

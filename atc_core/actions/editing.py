@@ -63,7 +63,7 @@ def _record_on(
             opened = opened.after(opened.decisions)
             continue
         add_decision(db, context.scope, context.person.id, decision)
-        if isinstance(edit, AcceptRest) and not opened.draft.finished:
+        if isinstance(edit, AcceptRest) and edit.finishing and not opened.draft.finished:
             refusals.append(f"“{opened.name}” is not finished: it has changed meanwhile.")
     exposure.uncover(opened)
     exposure.save(db)

@@ -35,14 +35,15 @@ def experiment_on(context: ProjectContext, cross_validated: bool, find_spans: bo
     # One type on every span is there only because brat demands one.
     placeholders = len({c.label for opened in afresh for c in opened.stored.imported.components}) == 1
     documents = [
-        replace(opened.draft.as_decided(), components=())
+        replace(opened.draft.as_decided(), components=(), links=())
         if opened.draft.proposed
         or (placeholders and opened.stored.mode == "afresh" and not opened.draft.finished)
         else opened.draft.as_decided()
         for opened in loaded
     ]
     pool = Pool() if cross_validated else current_pool(context).pool
-    return Experiment(documents, pool, context.scheme, cross_validated, find_spans, keys, context.person.id)
+    owner, links = context.person.id, context.suggests_links()
+    return Experiment(documents, pool, context.scheme, cross_validated, find_spans, keys, owner, links)
 
 
 def find_evaluation(context: ProjectContext) -> Job | None:

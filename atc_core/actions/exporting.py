@@ -9,9 +9,11 @@ from atc_core.actions.blindness import Cover
 from atc_core.actions.suggest.suggester import Suggester
 from atc_core.actions.team import managing
 from atc_core.documents.annotations import Link
+from atc_core.documents.editing.showing import with_suggestions
 from atc_core.formats.base import Format
 from atc_core.formats.brat.writing import format_link
 from atc_core.formats.writing import as_one_file, file_name_for, losses, name_in, zip_of
+from atc_core.pipeline import advise
 from atc_core.support import one_line
 from atc_core.support.memory import without_full_collections
 from atc_core.workspace import listing, projects
@@ -39,9 +41,9 @@ def export(suggester: Suggester, ids: Sequence[int], format_: Format) -> bytes:
     documents = []
     for cover in blindness.admit(context, loaded):
         opened, run = cover.opened, runs.get(cover.opened.id)
-        votes = run.result.by_question if run and not suggester.is_outdated(run.pool, now) else {}
-        draft = opened.draft
-        annotated = draft.with_suggestions(votes) if format_.marks_sources else draft.as_decided()
+        draft, result = opened.draft, run.result if run and not suggester.is_outdated(run.pool, now) else None
+        suggestions = advise(draft, result, suggester.links and not cover.blind).suggestions
+        annotated = with_suggestions(draft, suggestions) if format_.marks_sources else draft.as_decided()
         documents.append(replace(cover.applied_to(annotated), name=names[opened.id]))
     return as_one_file(documents, format_, context.scheme)
 

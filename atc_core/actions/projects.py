@@ -65,6 +65,12 @@ def rename_project(context: ProjectContext, name: str) -> None:
             projects.rename_project(db, context.project.id, _free_name(db, name))
 
 
+def choose_links(context: ProjectContext, suggested: bool) -> None:
+    """Sets whether attributes and relations are suggested in the project. No decision changes."""
+    with context.writing("manager") as db:
+        projects.set_links(db, context.scope, suggested)
+
+
 def delete_project(context: ProjectContext) -> None:
     """Deletes the project with its documents and everybody's decisions, and ends its jobs."""
     with context.writing("manager") as db:

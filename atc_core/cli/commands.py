@@ -1,5 +1,7 @@
 """Each command's arguments and output."""
 
+from typing import Annotated
+
 import typer
 
 from atc_core.cli import options
@@ -37,17 +39,21 @@ def predict(
     scheme: options.Scheme = "essays",
     overwrite: options.Overwrite = False,
     price: options.Price = None,
+    keep_labels: Annotated[
+        bool, typer.Option("--keep-labels", help="Suggest only what the input lacks.")
+    ] = False,
+    no_links: options.NoLinks = False,
     **model_options: object,
 ) -> None:
-    """Label documents. The model's labels replace any that they have, and a plain text gets spans too."""
+    """Suggest labels and links, in place of any that the documents have. A plain text gets spans too."""
     from atc_core.cli.console import Console
     from atc_core.cli.running import fetch_model, read_pool, read_settings, run_model
     from atc_core.pipeline import Predictor
 
     console = Console(scheme)
     write, settings = console.writer(format_name, out, overwrite), read_settings(model_options)
-    predictor = Predictor(read_pool(console, pool), console.scheme, settings)
+    predictor = Predictor(read_pool(console, pool), console.scheme, settings, links=not no_links)
     fetch_model(console, settings)
-    predictions = run_model(console, console.read(inputs), predictor, price)
+    predictions = run_model(console, console.read(inputs), predictor, price, keep_labels)
     write([prediction.labelled for prediction in predictions if not prediction.failure])
     console.finish()

@@ -32,12 +32,13 @@ def evaluate(
         Path | None, Option(metavar="DIR", help="Store each run here, and resume from it.")
     ] = None,
     table: Annotated[Path | None, Option(metavar="FILE", help="Also write the table as .csv or .md.")] = None,
+    no_links: options.NoLinks = False,
     overwrite: options.Overwrite = False,
     scheme: options.Scheme = "essays",
     price: options.Price = None,
     **model_options: object,
 ) -> None:
-    """Score a model, or a grid of settings, against the documents' own labels."""
+    """Score a model, or a grid of settings, against the documents' own labels and links."""
     from atc_core.cli import scoring
     from atc_core.cli.console import Console
     from atc_core.cli.running import read_pool, read_settings
@@ -54,7 +55,9 @@ def evaluate(
         # Of a corpus with a split, the test documents stay out.
         documents, training = training or documents, []
     examples = pool_of(training) if not pool and (training or cross_validate) else read_pool(console, pool)
-    experiment = Experiment(documents, examples, console.scheme, cross_validate, find_spans)
+    experiment = Experiment(
+        documents, examples, console.scheme, cross_validate, find_spans, links=not no_links
+    )
     evaluations = scoring.run(console, experiment, settings, runs, price)
     many = bool(grid or presets)
     if as_json:

@@ -22,6 +22,7 @@ Price = Annotated[
     tuple[float, float] | None,
     Option(metavar="IN OUT", help="What a million tokens cost, to show a remote run's cost."),
 ]
+NoLinks = Annotated[bool, Option("--no-links", help="Suggest no relations or attributes.")]
 Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]
 
 _MODEL_OPTIONS = {

@@ -13,7 +13,7 @@ from atc_core.documents.presets import presets
 from atc_core.evaluation.grids import varied
 from atc_core.models import create_model
 from atc_core.pipeline import Predictor
-from atc_core.pipeline.predicting import Prediction, pool_of, with_spans
+from atc_core.pipeline.predicting import Prediction, needs_labels, pool_of, unsuggested_notice, with_spans
 from atc_core.pipeline.samples import sample_examples
 from atc_core.selection import Pool
 from atc_core.support import counted, look_up
@@ -55,11 +55,12 @@ def run_model(
     documents: Sequence[AnnotatedText],
     predictor: Predictor,
     prices: tuple[float, float] | None,
+    keep: bool = False,
 ) -> list[Prediction]:
     price = Price(*prices or ())
     documents = [with_spans(each, predictor) for each in track(documents, len(documents), "Finding spans")]
     if predictor.model.is_remote():
-        expected = predictor.estimate([annotated.document for annotated in documents])
+        expected = predictor.estimate([each.document for each in documents if needs_labels(each, keep)])
         console.notice(f"Expect about {expected.describe(price)}, less any replies in the cache.")
     if seen := sum(predictor.model.has_seen(annotated.document) for annotated in documents):
         console.notice(
@@ -68,13 +69,15 @@ def run_model(
         )
     predictions = []
     for annotated in track(documents, len(documents), "Labelling"):
-        predictions.append(prediction := Prediction(annotated, predictor.vote(annotated.document)))
+        predictions.append(prediction := Prediction.of(annotated, predictor, keep))
         if prediction.failure:
             console.fail(prediction.failure)
         elif reasons := prediction.result.reasons:
             console.notice(f"{prediction.given.name}: some rounds abstained. {' '.join(reasons[:3])}")
     for remark in {prediction.result.remark for prediction in predictions} - {""}:
         console.notice(remark)
+    if notice := unsuggested_notice(predictions, console.scheme):
+        console.notice(notice)
     if predictor.model.is_remote():
         used = Usage.of(ballot for prediction in predictions for ballot in prediction.result.ballots)
         console.notice(f"The server reported {used.describe(price)}.")

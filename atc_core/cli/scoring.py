@@ -112,7 +112,10 @@ def in_full(evaluation: Evaluation) -> str:
         lines.append(f"Accuracy is {figures['accuracy']:.3f}.{errors}")
         if figures["abstentions"]:
             lines.append(f"{counted(figures['abstentions'], 'abstention')}, counted as wrong.")
-    return "\n".join(lines)
+    if rows := tables.link_rows(figures):
+        width = max(len(row[0]) for row in rows)
+        lines += ["", *("{:{width}}  {:>5}  {:>8}  {:>9}".format(*row, width=width) for row in rows), ""]
+    return "\n".join([*lines, tables.describe_edits(figures)])
 
 
 def _rows(evaluations: Sequence[Evaluation], beside_published: bool) -> list[tables.Row]:

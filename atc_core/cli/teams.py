@@ -147,6 +147,12 @@ def agreement(
                     "",
                     sep="\n",
                 )
+        if found.links:
+            print(
+                *("{:20}{:>12}{:>12}{:>20}{:>8}".format(*row) for row in measures.link_rows(found)),
+                "",
+                sep="\n",
+            )
         print(
             f"Span F1 {measures.shown(found.span_f1)}, and {measures.shown(found.typed_span_f1)} with the "
             "type."

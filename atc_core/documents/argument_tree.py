@@ -1,11 +1,14 @@
 """A document's argument as trees: each component hangs under what it supports or attacks."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from atc_core.documents.annotations import Attribute, Component, Link, Relation
+from atc_core.documents.annotations import ArgumentLink, Attribute, Component, Link, Relation
 from atc_core.documents.scheme import LabelScheme
+
+OPPOSING = re.compile("attack|against|rebut|contra|oppos", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -14,9 +17,20 @@ class Node:
 
     ids: tuple[str, ...]
     parent: int | None = None
-    link: str = ""
+    link: ArgumentLink | None = None
     # Its component is drawn in full elsewhere: it has two parents, or is part of a circle.
     repeated: bool = False
+
+    @property
+    def words(self) -> str:
+        """What stands on the edge to its parent."""
+        if isinstance(self.link, Attribute):
+            return self.link.value or self.link.name
+        return self.link.type if self.link else ""
+
+    @property
+    def opposes(self) -> bool:
+        return bool(OPPOSING.search(self.words))
 
 
 def argument_tree(components: Sequence[Component], links: Sequence[Link], scheme: LabelScheme) -> list[Node]:
@@ -28,12 +42,12 @@ def argument_tree(components: Sequence[Component], links: Sequence[Link], scheme
         if ids := tuple(component.id for component in components if component.label == rule.towards):
             positions[rule.name] = ids
             group_of |= dict.fromkeys(ids, ids)
-    children: dict[tuple[str, ...], list[tuple[str, str]]] = defaultdict(list)
+    children: dict[tuple[str, ...], list[tuple[str, ArgumentLink]]] = defaultdict(list)
     for link in links:
         if isinstance(link, Relation):
-            children[group_of[link.target]].append((link.source, link.type))
+            children[group_of[link.target]].append((link.source, link))
         elif isinstance(link, Attribute) and link.name in positions:
-            children[positions[link.name]].append((link.target, link.value or link.name))
+            children[positions[link.name]].append((link.target, link))
     hanging = {group_of[child] for siblings in children.values() for child, _ in siblings}
     nodes: list[Node] = []
     drawn: set[tuple[str, ...]] = set()

@@ -1,10 +1,9 @@
 """What models answer, and what their answers add up to."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
-from atc_core.documents.document import Span
-from atc_core.documents.questions import Question
+from atc_core.documents.questions import Question, retargeted
 from atc_core.support import counted
 
 SURE_ENOUGH = 0.7
@@ -12,7 +11,7 @@ SURE_ENOUGH = 0.7
 
 @dataclass(frozen=True, slots=True)
 class Vote:
-    """A label for one span or, with no label, the reason for abstaining."""
+    """An answer to one question or, with none, the reason for abstaining."""
 
     label: str | None
     probabilities: dict[str, float] | None = None
@@ -50,6 +49,8 @@ class Ballot:
 
 @dataclass(frozen=True, slots=True)
 class Suggestion:
+    """The tally on one question. For a link, `label` is its answer: a value, or a type with a target."""
+
     label: str
     votes: dict[str, int]
     confidence: float
@@ -59,8 +60,15 @@ class Suggestion:
         """Whether the votes are split, the model is unsure, or it would give another answer."""
         return len(self.votes) > 1 or self.confidence < SURE_ENOUGH or self.label != shown
 
+    def with_targets(self, names: Mapping[str, str]) -> Suggestion | None:
+        """A copy with other names for a relation's targets. Answers about a nameless one are left out."""
+        label = retargeted(self.label, names)
+        votes = {new: count for answer, count in self.votes.items() if (new := retargeted(answer, names))}
+        return replace(self, label=label, votes=votes) if label else None
 
-Suggestions = Mapping[Question[Span], Suggestion]
+
+# By questions that name components by their keys.
+Suggestions = Mapping[Question[str], Suggestion]
 
 
 @dataclass(frozen=True, slots=True)

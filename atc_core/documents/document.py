@@ -43,6 +43,9 @@ class Span:
         """The start and the end. Sorting by it gives text order."""
         return self.start, self.end
 
+    def overlaps(self, other: Span) -> bool:
+        return self.start < other.end and other.start < self.end
+
     def text_in(self, text: str) -> str:
         return " ".join(text[start:end] for start, end in self.fragments)
 
@@ -80,15 +83,29 @@ def _letters_before(text: str) -> Sequence[int]:
     return array("i", accumulate(map(sizes.__getitem__, text), initial=0))
 
 
+# The index of its source, its type, and the index of its target.
+Arc = tuple[int, str, int]
+
+
 @dataclass(frozen=True)
 class Example:
-    """A document to learn from, with one label for each span."""
+    """A document to learn from, with one label for each span, and the kinds of link that it teaches."""
 
     name: str
     document: Document
     labels: tuple[str, ...]
+    # None if it says nothing about relations.
+    relations: tuple[Arc, ...] | None = None
+    # Each attribute that it teaches: its name, and each span's value or None.
+    attributes: tuple[tuple[str, tuple[str | None, ...]], ...] = ()
 
     @cached_property
     def key(self) -> str:
-        """A hash of everything that a model could learn from it."""
+        """A hash of its text, spans and labels."""
         return digest(self.document.text, [span.fragments for span in self.document.spans], self.labels)
+
+    @cached_property
+    def whole_key(self) -> str:
+        """A hash of everything that a model could learn from it. It begins with `key`."""
+        has_links = self.relations is not None or self.attributes
+        return self.key + digest(self.relations, self.attributes) if has_links else self.key

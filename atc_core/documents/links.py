@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
-from atc_core.documents.annotations import Attribute, ForeignLine, Link, Note, Relation
+from atc_core.documents.annotations import ArgumentLink, Attribute, ForeignLine, Link, Note, Origin, Relation
+from atc_core.documents.questions import ON, Question, split_answer
 from atc_core.documents.scheme import LabelScheme
 
 
@@ -28,14 +29,20 @@ def breaking_rules(
     return [link for link in links if broken_rule(link, labels, scheme)]
 
 
-def with_dependents(chosen: Collection[Link], links: Sequence[Link]) -> set[Link]:
-    """The chosen links, and all that refer to them, directly or not."""
-    found, latest = set(chosen), set(chosen)
-    while latest:
-        ids = {link.id for link in latest}
-        latest = {link for link in links if ids.intersection(link.references)} - found
-        found |= latest
-    return found
+def is_in_scheme(link: ArgumentLink, scheme: LabelScheme) -> bool:
+    return bool(scheme.attribute(link.name) if isinstance(link, Attribute) else scheme.relation(link.type))
+
+
+def link_from(id_: str, question: Question[str], answer: str, origin: Origin) -> ArgumentLink:
+    """The link that gives this answer. Both it and the question name components by their ids."""
+    if question.kind == "attribute":
+        return Attribute(id_, question.attribute, question.component, "" if answer == ON else answer, origin)
+    type_, target = split_answer(answer)
+    return Relation(id_, type_, question.component, target, origin)
+
+
+def id_prefix(question: Question[str]) -> str:
+    return "A" if question.kind == "attribute" else "R"
 
 
 def describe_link(link: Link, names: Mapping[str, str]) -> str:
@@ -50,3 +57,8 @@ def describe_link(link: Link, names: Mapping[str, str]) -> str:
             return f"{link.id}: the note “{link.text}” on {ends[0]}"
         case ForeignLine():
             return " ".join(link.line.split())
+
+
+def describe_kinds(kinds: Collection[str], scheme: LabelScheme) -> str:
+    """These kinds of link in words, such as “Stance” or relations."""
+    return " or ".join(f"“{kind}”" if kind else "relations" for kind in scheme.link_kinds if kind in kinds)

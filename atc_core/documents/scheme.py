@@ -10,6 +10,8 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from atc_core.documents.annotation_conf import parse_annotation_conf
+from atc_core.documents.document import digest
+from atc_core.documents.questions import RELATIONS
 from atc_core.support import ASSETS, AtcError, one_line
 from atc_core.support.validation import validated
 
@@ -81,6 +83,22 @@ class LabelScheme(_Frozen):
     @cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(label.name for label in self.labels)
+
+    @cached_property
+    def rules_key(self) -> str:
+        """A hash of what a fitted model depends on. A new colour or definition does not change it."""
+        rules = [rule.model_dump(exclude={"towards"}) for rule in (*self.attributes, *self.relations)]
+        return digest(self.names, self.first_line_is_title, rules)
+
+    @cached_property
+    def link_kinds(self) -> tuple[str, ...]:
+        return (*(rule.name for rule in self.attributes), *[RELATIONS] * bool(self.relations))
+
+    def may_have(self, label: str | None, kind: str) -> bool:
+        """Whether a component with that label may have that kind of link."""
+        if kind == RELATIONS:
+            return any(label in rule.sources for rule in self.relations)
+        return any(label in rule.on for rule in self.attributes if rule.name == kind)
 
     @cached_property
     def _by_spelling(self) -> dict[str, str]:

@@ -1,15 +1,18 @@
-"""How far annotators agree: on the types of spans that they share, and on the spans themselves."""
+"""How far annotators agree: on spans, and on the types and links of those that they share."""
 
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, permutations
 from math import isfinite
 from statistics import fmean
 from typing import Any
 
-from atc_core.documents import AnnotatedText, Component, LabelScheme, Span
+from atc_core.documents import AnnotatedText, Component, LabelScheme, Range, Span
+from atc_core.documents.questions import NONE, RELATIONS
+from atc_core.documents.text.layout import lay_out
+from atc_core.evaluation.arguments import kind_name, lines_of
 from atc_core.support import AtcError
 
 # One span's labels, by annotator.
@@ -37,6 +40,17 @@ class TypeAgreement(Coefficients):
 
 
 @dataclass(frozen=True)
+class LinkAgreement(Coefficients):
+    """The coefficients are over the shared spans that may have the attribute, or over their pairs.
+
+    A pair counts if it is within a paragraph or somebody has linked it. `f1` is over all links.
+    """
+
+    f1: float | None
+    items: int
+
+
+@dataclass(frozen=True)
 class Agreement:
     """All the figures. A component counts as blind if everybody chose its label blind."""
 
@@ -47,6 +61,8 @@ class Agreement:
     # Over all pairs, on the documents that both have.
     span_f1: float | None
     typed_span_f1: float | None
+    # By kind of link, over the documents in which at least two have settled it.
+    links: dict[str, LinkAgreement]
     # The documents that no figure covers, by name, each with the reason.
     left_out: dict[str, str]
 
@@ -98,8 +114,62 @@ def agreement(versions: Mapping[str, Sequence[AnnotatedText]], scheme: LabelSche
         )
 
     span_f1, typed_span_f1 = (same_span / marked, same_type / marked) if marked else (None, None)
-    return Agreement(
-        len(shared), on_types(True, False), on_types(True), on_types(False), span_f1, typed_span_f1, left_out
+    links = {
+        kind_name(kind): its
+        for kind in scheme.link_kinds
+        if (its := _on_links(shared.values(), kind, scheme))
+    }
+    groups = on_types(True, False), on_types(True), on_types(False)
+    return Agreement(len(shared), *groups, span_f1, typed_span_f1, links, left_out)
+
+
+def _on_links(
+    documents: Iterable[Mapping[str, AnnotatedText]], kind: str, scheme: LabelScheme
+) -> LinkAgreement | None:
+    items: list[Ratings] = []
+    marked = same = compared = 0
+    for found in documents:
+        versions = {who: _trimmed_text(text) for who, text in found.items() if kind in text.settled_kinds()}
+        given = {
+            who: {ends: answer for its, answer, ends in sorted(lines_of(text, scheme)) if its == kind}
+            for who, text in versions.items()
+        }
+        for first, second in combinations(given.values(), 2):
+            marked += len(first) + len(second)
+            same += 2 * len(first.items() & second.items())
+            compared += 1
+        linked = {ends for theirs in given.values() for ends in theirs}
+        ratings: dict[tuple[Range, ...], Ratings] = defaultdict(dict)
+        for who, text in versions.items():
+            for ends in _linkable(text, kind, scheme, linked):
+                ratings[ends][who] = given[who].get(ends, NONE)
+        items += [item for item in ratings.values() if len(item) > 1]
+    if not compared:
+        return None
+    answers = sorted({answer for item in items for answer in item.values()})
+    coefficients = _coefficients(items, answers) if items else Coefficients(None, None, None)
+    return LinkAgreement(**vars(coefficients), f1=same / marked if marked else None, items=len(items))
+
+
+def _linkable(
+    text: AnnotatedText, kind: str, scheme: LabelScheme, linked: Collection[tuple[Range, ...]]
+) -> list[tuple[Range, ...]]:
+    """The spans, or their pairs, on which this annotator has had a say about that kind of link."""
+    if kind != RELATIONS:
+        return [(c.span.extent,) for c in text.components if scheme.may_have(c.label, kind)]
+    paragraphs = defaultdict(list)
+    for component, place in zip(
+        text.components, lay_out(text.document, scheme.first_line_is_title).places, strict=True
+    ):
+        paragraphs[place.paragraph].append(component.span.extent)
+    spans = {component.span.extent for component in text.components}
+    near = {pair for paragraph in paragraphs.values() for pair in permutations(paragraph, 2)}
+    return sorted(near.union(ends for ends in linked if spans.issuperset(ends)))
+
+
+def _trimmed_text(text: AnnotatedText) -> AnnotatedText:
+    return replace(
+        text, components=tuple(replace(c, span=_trimmed(c.span, text.text)) for c in text.components)
     )
 
 
@@ -171,6 +241,15 @@ def coefficient_rows(found: TypeAgreement) -> list[tuple[str, ...]]:
     named = [("All labels", found), *found.labels.items()]
     rows = [(name, *map(shown, (c.cohen_kappa, c.fleiss_kappa, c.krippendorff_alpha))) for name, c in named]
     return [("", "Cohen’s κ", "Fleiss’ κ", "Krippendorff’s α"), *rows]
+
+
+def link_rows(found: Agreement) -> list[tuple[str, ...]]:
+    """A table: the header, then each kind of link."""
+    rows = [
+        (kind, *map(shown, (each.cohen_kappa, each.fleiss_kappa, each.krippendorff_alpha, each.f1)))
+        for kind, each in found.links.items()
+    ]
+    return [("", "Cohen’s κ", "Fleiss’ κ", "Krippendorff’s α", "F1"), *rows]
 
 
 def shown(value: float | None) -> str:

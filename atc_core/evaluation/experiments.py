@@ -3,15 +3,30 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
 from time import perf_counter
 
 from atc_core import __version__
-from atc_core.documents import AnnotatedText, Document, Example, Keys, LabelScheme, Range, RunSettings, Usage
+from atc_core.documents import (
+    AnnotatedText,
+    Document,
+    Example,
+    Keys,
+    LabelScheme,
+    Range,
+    RunSettings,
+    Span,
+    Suggestion,
+    Usage,
+)
+from atc_core.documents.annotations import as_annotated, unlabelled
+from atc_core.evaluation.arguments import edits_needed, link_counts
 from atc_core.evaluation.records import Evaluation, Outcome, Recipe, ScoredDocument
+from atc_core.models.links.teaching import taught_kinds
 from atc_core.pipeline import Predictor, Result
+from atc_core.pipeline.predicting import Prediction
 from atc_core.pipeline.predictor import PATIENCE
 from atc_core.selection import Pool
 from atc_core.selection.pool import fold_of
@@ -29,12 +44,13 @@ class Experiment:
     find_spans: bool = False
     keys: Keys = field(default_factory=dict, repr=False)
     owner: str = ""
+    links: bool = False
 
     @cached_property
     def gold(self) -> list[Example]:
-        """The documents whose every label is independent of a model's suggestions."""
+        """The documents whose every label is independent of a model's suggestions, with such links only."""
         independent = (d for d in self.documents if all(component.independent for component in d.components))
-        return [example for document in independent if (example := document.as_example())]
+        return [example for document in independent if (example := document.as_example(independent=True))]
 
     @cached_property
     def _all_examples(self) -> Pool:
@@ -43,7 +59,7 @@ class Experiment:
     def predictor(self, settings: RunSettings, document: Document | None = None) -> Predictor:
         pool = self._all_examples
         pool = pool.training_set_for(document) if document and self.cross_validated else pool
-        return Predictor(pool, self.scheme, settings, self.keys, self.owner)
+        return Predictor(pool, self.scheme, settings, self.keys, self.owner, self.links)
 
     def remote_usage(self, grid: Sequence[RunSettings]) -> Usage:
         """An estimate of what these runs would send to servers."""
@@ -70,8 +86,9 @@ class Experiment:
             scheme=self.scheme,
             cross_validated=self.cross_validated,
             find_spans=self.find_spans,
-            test_set=tuple((example.name, example.key) for example in self.gold),
-            pool=tuple((example.name, example.key) for example in self.pool.examples),
+            links=self.links,
+            test_set=tuple((example.name, example.whole_key) for example in self.gold),
+            pool=tuple((example.name, example.whole_key) for example in self.pool.examples),
             sources=predictor.model.sources(),
             version=__version__,
         )
@@ -94,7 +111,7 @@ class Experiment:
             if self.find_spans:
                 document = predictor.with_spans(document.text, cancel)
             result = predictor.vote(document, cancel)
-            scored[index] = scored_document(example, result)
+            scored[index] = _scored_argument(example, result, self.scheme, self.find_spans, self.links)
             usage += Usage.of(result.ballots)
             reasons |= dict.fromkeys(result.reasons)
             unanswered += predictor.model.lacks_replies(result.ballots)
@@ -116,11 +133,34 @@ class Experiment:
         )
 
 
-def scored_document(example: Example, result: Result) -> ScoredDocument:
+def _scored_argument(
+    example: Example, result: Result, scheme: LabelScheme, found_spans: bool, links: bool
+) -> ScoredDocument:
+    gold, blank = (
+        as_annotated(example),
+        unlabelled(example.name, Document(example.document.text, result.spans)),
+    )
+    predicted = Prediction(blank, result, scheme).labelled
+    asked = [kind for kind in scheme.link_kinds if links and kind in taught_kinds(example, scheme)]
+    suggested = [kind for kind in asked if result.links and kind in result.links.kinds]
+    figures = {
+        "edits": edits_needed(predicted, gold, scheme, asked),
+        "links": link_counts(predicted, gold, scheme, suggested),
+    }
+    if suggested and not found_spans:
+        linked = Prediction(replace(gold, links=()), result, scheme, keep=True).labelled
+        figures["links_given_labels"] = link_counts(linked, gold, scheme, suggested)
+    suggestions = [component.suggestion for component in predicted.components]
+    return scored_document(example, result.spans, suggestions).model_copy(update=figures)
+
+
+def scored_document(
+    example: Example, spans: Sequence[Span], suggestions: Sequence[Suggestion | None]
+) -> ScoredDocument:
     """Pairs each gold span with the voted span that has the same edges."""
     text = example.document.text
     voted: dict[Range, list[Outcome]] = defaultdict(list)
-    for span, found in zip(result.spans, result.suggestions, strict=True):
+    for span, found in zip(spans, suggestions, strict=True):
         predicted, confidence = (found.label, found.confidence) if found else (None, 0)
         voted[span.extent].append(
             Outcome(text=span.text_in(text), gold=None, predicted=predicted, confidence=confidence)

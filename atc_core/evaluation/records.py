@@ -8,6 +8,9 @@ from pydantic import BaseModel, ConfigDict
 from atc_core.documents import LabelScheme, RunSettings, Usage, digest
 from atc_core.support import counted
 
+# By kind of link, then by type or value: how many are right, and how many are gold or predicted.
+LinkCounts = dict[str, dict[str, tuple[int, int]]]
+
 
 class _Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -29,6 +32,10 @@ class ScoredDocument(_Frozen):
     outcomes: tuple[Outcome, ...]
     # Of its text, for the record of who has seen which labels.
     fingerprint: str = ""
+    edits: dict[str, int] = {}
+    # Each for the kinds that the document scores and the model suggests.
+    links: LinkCounts = {}
+    links_given_labels: LinkCounts = {}
 
 
 class Recipe(_Frozen):
@@ -38,6 +45,7 @@ class Recipe(_Frozen):
     scheme: LabelScheme
     cross_validated: bool
     find_spans: bool
+    links: bool = False
     # The name and key of each document.
     test_set: tuple[tuple[str, str], ...]
     pool: tuple[tuple[str, str], ...]
@@ -51,7 +59,7 @@ class Recipe(_Frozen):
 
 
 class Evaluation(_Frozen):
-    # Raise it with any change to these records, and convert the earlier ones on reading.
+    # Raise it with any change that the earlier records cannot be read under, and convert them on reading.
     format: Literal[1] = 1
     recipe: Recipe
     documents: tuple[ScoredDocument, ...]

@@ -11,6 +11,7 @@ from typing import Any
 
 from atc_core.documents import LabelScheme, RunSettings
 from atc_core.documents.presets import presets
+from atc_core.evaluation.arguments import mean_edits, score_links
 from atc_core.evaluation.confidence import judge_confidence
 from atc_core.evaluation.intervals import macro_f1_interval, span_f1_intervals
 from atc_core.evaluation.records import Evaluation, Recipe
@@ -51,6 +52,11 @@ def summary(run: Evaluation) -> Row:
         figures["errors_in_least_sure_percent"] = {
             share: confidence.errors_found[share] for share in range(10, 60, 10)
         }
+    if edits := mean_edits(run.documents):
+        figures |= {"edits_per_document": sum(edits.values()), "edits": edits}
+    for name in ("links", "links_given_labels"):
+        if scores := score_links([getattr(document, name) for document in run.documents]):
+            figures[name] = {kind: asdict(found) for kind, found in scores.items()}
     facts = {"documents": len(run.documents), "left_out": run.left_out, "seconds": run.seconds}
     facts |= {"incomplete": bool(run.incomplete)}
     return figures | facts | {"usage": asdict(run.usage), "settings": run.recipe.settings.model_dump()}
@@ -80,10 +86,30 @@ def run_row(run: Evaluation) -> Row:
         "95% interval": "{:.3f}–{:.3f}".format(*figures["macro_f1_interval"]),
         **{name: round(label["f1"], 3) for name, label in figures["labels"].items()},
         "Accuracy": round(figures["accuracy"], 3),
+        **{f"F1 of {kind}": round(found["f1"], 3) for kind, found in figures.get("links", {}).items()},
+        "Edits a document": round(figures["edits_per_document"], 1) if "edits" in figures else None,
         "Tokens": run.usage.prompt_tokens + run.usage.reply_tokens,
         "Seconds": round(run.seconds, 1),
         "Published for this setting": "; ".join(theirs),
     }
+
+
+def describe_edits(figures: Row) -> str:
+    """A sentence on a `summary`'s edits. Empty for a run that did not count them."""
+    if "edits" not in figures:
+        return ""
+    parts = ", ".join(f"{count:.1f} to {part}" for part, count in figures["edits"].items() if count)
+    return f"A document needs {figures['edits_per_document']:.1f} edits{': ' * bool(parts)}{parts}."
+
+
+def link_rows(figures: Row) -> list[tuple[str, ...]]:
+    """A `summary`'s links as a table, the header first. Empty if none were scored."""
+    rows = [
+        (kind + given, f"{found['f1']:.3f}", f"{found['macro_f1']:.3f}", f"{found['documents']:,}")
+        for name, given in (("links", ""), ("links_given_labels", ", given the labels"))
+        for kind, found in figures.get(name, {}).items()
+    ]
+    return [("Links", "F1", "Macro-F1", "Documents"), *rows] if rows else []
 
 
 def published_rows(scheme: LabelScheme) -> list[Row]:
@@ -103,9 +129,9 @@ def _cells(rows: Sequence[Row]) -> list[list[Any]]:
     columns = [
         name
         for name in dict.fromkeys(name for row in rows for name in row)
-        if any(row.get(name, "") != "" for row in rows)
+        if any(row.get(name) not in ("", None) for row in rows)
     ]
-    return [columns, *([row.get(name, "") for name in columns] for row in rows)]
+    return [columns, *(["" if row.get(name) is None else row[name] for name in columns] for row in rows)]
 
 
 def as_csv(rows: Sequence[Row]) -> bytes:

@@ -9,7 +9,9 @@ from atc_core.documents import Document, LabelScheme
 from atc_core.documents.text.layout import display_blocks
 
 
-def highlight(document: Document, labels: Sequence[str | None], scheme: LabelScheme) -> str:
+def highlight(
+    document: Document, labels: Sequence[str | None], scheme: LabelScheme, numbered: bool = False
+) -> str:
     """The text as HTML with coloured spans. Where spans overlap, the later one gives the colour."""
     stretches = [
         (*fragment, index) for index, span in enumerate(document.spans) for fragment in span.fragments
@@ -34,7 +36,7 @@ def highlight(document: Document, labels: Sequence[str | None], scheme: LabelSch
                 if index not in named:
                     named.add(index)
                     name = scheme.display(label) if (label := labels[index]) else "No label"
-                    pieces.append(f"<b {styles[index]}>{escape(name)}</b>")
+                    pieces.append(f"<b {styles[index]}>{f'{index + 1} ' * numbered}{escape(name)}</b>")
             text = escape(document.text[left:right])
             pieces.append(f"<mark {styles[covering[-1][2]]}>{text}</mark>" if covering else text)
         blocks.append(f'<p dir="auto" class="{"title" if is_title else "paragraph"}">{"".join(pieces)}</p>')

@@ -9,7 +9,18 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from atc_core.documents import AnnotatedText, Component, LabelScheme, Range, Span, Suggestion
-from atc_core.documents.annotations import Attribute, ForeignLine, Link, Note, Relation, Source
+from atc_core.documents.annotations import (
+    WHOLE,
+    Absence,
+    ArgumentLink,
+    Attribute,
+    ForeignLine,
+    Link,
+    Note,
+    Relation,
+    Source,
+    is_suggested,
+)
 from atc_core.formats import limits
 from atc_core.formats.base import Reading
 from atc_core.formats.brat.counting import find_counting
@@ -42,6 +53,7 @@ def add_marked(
     marks: Sequence[Mark] = (),
     links: Sequence[Link] = (),
     layout: str = "",
+    absences: Sequence[Absence] = (),
 ) -> None:
     """Checks and adds a document. `where` names it in messages; `layout` is an .ann file to follow."""
     scheme = reading.scheme
@@ -59,18 +71,31 @@ def add_marked(
         for c in components
         if c.source == "suggested" and c.label and c.label not in scheme.names
     }
+    known = {c.id for c in components if c.label in (None, *scheme.names)}
     given = AnnotatedText(
         name,
         text,
         tuple(component for component in components if component.id not in unmarkable),
-        tuple(link for link in links if unmarkable.keys().isdisjoint(link.references)),
+        tuple(
+            link
+            for link in links
+            if unmarkable.keys().isdisjoint(link.references)
+            and (known.issuperset(link.references) or not is_suggested(link))
+        ),
     )
     standoff = parse_standoff(
         _written(given, layout, scheme), text, scheme, f"{where}, as a brat file", "its text"
     )
     document, by_id = standoff.annotate(name, text), {component.id: component for component in components}
     restored = (replace(by_id.get(c.id, c), label=c.label) for c in document.components)
-    reading.add(replace(document, components=tuple(restored)))
+    ids = {mark.id: c.id for mark, c in zip(marks, components, strict=True) if mark.id and c.id in known}
+    origins = {link.id: link.origin for link in links if isinstance(link, ArgumentLink)}
+    confirmed = [each for each in absences if each.question.component in (WHOLE, *ids)]
+    absences = [
+        replace(a, question=a.question.about(ids.get(a.question.component, WHOLE))) for a in confirmed
+    ]
+    document = replace(document, components=tuple(restored), absences=tuple(dict.fromkeys(absences)))
+    reading.add(document.with_origins({id_: origin.with_targets(ids) for id_, origin in origins.items()}))
     reading.foreign_types.update([*standoff.foreign_types, *unmarkable.values()])
     if counted:
         reading.notices.append(f"{where}: its offsets are counted {counted}, and were read so.")

@@ -1,8 +1,10 @@
-"""One HTML page of highlighted texts that needs no other file, no script and no network."""
+"""One HTML page of highlighted texts and their maps that needs no other file, no script and no network."""
 
 from html import escape
 
 from atc_core.documents import AnnotatedText, LabelScheme
+from atc_core.documents.annotations import Attribute, Relation, is_suggested
+from atc_core.formats.argument_map import argument_map
 from atc_core.formats.base import Documents, Format
 from atc_core.formats.highlights import highlight
 from atc_core.support import ASSETS, counted
@@ -30,10 +32,15 @@ _PAGE = """<!DOCTYPE html>
 
 def _article(annotated: AnnotatedText, scheme: LabelScheme, named: bool) -> str:
     heading = f"<h2>{escape(annotated.name)}</h2>" if named else ""
-    if suggested := sum(c.source == "suggested" and bool(c.label) for c in annotated.components):
-        heading += f'<p class="remark">A model suggested {counted(suggested, "label")} here, unchecked.</p>'
     labels = [component.label for component in annotated.components]
-    return f"<article>{heading}{highlight(annotated.document, labels, scheme)}</article>"
+    suggested = {
+        "label": sum(c.source == "suggested" and bool(c.label) for c in annotated.components),
+        "link": sum(map(is_suggested, annotated.links)),
+    }
+    if what := " and ".join(counted(count, noun) for noun, count in suggested.items() if count):
+        heading += f'<p class="remark">A model suggested {what} here, unchecked.</p>'
+    drawn = argument_map(annotated, scheme)
+    return f"<article>{heading}{highlight(annotated.document, labels, scheme, bool(drawn))}{drawn}</article>"
 
 
 def write(documents: Documents, scheme: LabelScheme) -> bytes:
@@ -53,7 +60,8 @@ def write(documents: Documents, scheme: LabelScheme) -> bytes:
 
 FORMAT = Format(
     "Web page",
-    "One HTML file of highlighted texts, to hand to a student or print. No stances, relations or notes.",
+    "One HTML file of highlighted texts with their argument maps, to hand to a student or print. No notes.",
     write=write,
     suffix=".html",
+    holds=(Attribute, Relation),
 )

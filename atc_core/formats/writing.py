@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from atc_core.documents import AnnotatedText, LabelScheme
-from atc_core.documents.annotations import Attribute, ForeignLine, Note, Relation
+from atc_core.documents.annotations import Attribute, ForeignLine, Note, Relation, is_suggested
 from atc_core.documents.scheme import spelling_key
 from atc_core.formats import EXPORTS
 from atc_core.formats.base import Format
@@ -54,6 +54,9 @@ def losses(documents: Sequence[AnnotatedText], format_: Format, scheme: LabelSch
     suggested = sum(c.source == "suggested" and bool(c.label) for d in documents for c in d.components)
     if suggested and not format_.marks_sources:
         found.append(f"{format_.title} cannot mark a label as a model’s, and this has {suggested:,} such.")
+    suggested = sum(is_suggested(link) and type(link) in format_.holds for d in documents for link in d.links)
+    if suggested and not format_.marks_sources:
+        found.append(f"{format_.title} cannot mark a link as a model’s, and this has {suggested:,} such.")
     return found
 
 

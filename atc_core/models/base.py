@@ -7,6 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from atc_core.documents import Ballot, Document, Keys, LabelScheme, RunSettings, Usage, Vote
+from atc_core.models.links.members import ballots_of, link_committee
+from atc_core.models.links.scores import LinkBallots
+from atc_core.models.spans.finder import SpanFinder, fitted_finder
 from atc_core.selection import Pool, Round
 from atc_core.selection.rounds import Neighbour, draw_rounds, find_neighbours
 from atc_core.selection.selectors import Query, embeds_remotely
@@ -62,6 +65,28 @@ class Model(ABC):
             rounds = rounds[:1]
             remark = _ONE_ROUND
         return Task(document, pool.without(document), tuple(rounds), tuple(neighbours), remark)
+
+    def span_finder(self, text: str, pool: Pool, cancel: threading.Event) -> SpanFinder | None:
+        """What finds that text's spans. The default is `builtin`'s, if the pool has anything to teach it."""
+        return fitted_finder(pool.training_set_for(Document(text)), self.scheme, cancel)
+
+    def score_links(self, task: Task, pool: Pool, cancel: threading.Event) -> LinkBallots:
+        """The scores of the document's links, given the whole pool. The default is `builtin`'s."""
+        training_set = pool.training_set_for(task.document)
+        members = link_committee(training_set, self.scheme, self.settings.seed, RunSettings().n, cancel)
+        return ballots_of(members, task.document, joint=False)
+
+    def prepare_links(self, pool: Pool) -> None:
+        """Does ahead of time whatever slow work `score_links` would do."""
+        link_committee(pool, self.scheme, self.settings.seed, RunSettings().n, threading.Event())
+
+    def finds_spans(self) -> bool:
+        """Whether it has learned spans for good, and needs no pool for them."""
+        return False
+
+    def has_own_links(self) -> bool:
+        """Whether it has learned links for good, and needs no pool for them."""
+        return False
 
     def check(self) -> None:  # noqa: B027
         """Raises AtcError if it cannot be used with this scheme."""
@@ -127,10 +152,11 @@ class Model(ABC):
         """Whether its votes cost so little that they are made again whenever the pool changes."""
         return not self.sends_text()
 
-    def by_kin(self, vote: Vote) -> Vote:
-        """Picks the label again, adding up the shares of labels that are scored as one."""
-        shares = vote.probabilities or {}
-        kin: dict[str, float] = defaultdict(float)
-        for label, share in shares.items():
-            kin[self.scheme.fold(label)] += share
-        return Vote(max(shares, key=lambda label: (kin[self.scheme.fold(label)], shares[label])), shares)
+
+def by_kin(vote: Vote, scheme: LabelScheme) -> Vote:
+    """Picks the label again, adding up the shares of labels that are scored as one."""
+    shares = vote.probabilities or {}
+    kin: dict[str, float] = defaultdict(float)
+    for label, share in shares.items():
+        kin[scheme.fold(label)] += share
+    return Vote(max(shares, key=lambda label: (kin[scheme.fold(label)], shares[label])), shares)

@@ -1,23 +1,26 @@
 """Getting fitted models: from memory, from disk, or by fitting them in worker processes."""
 
 import os
+import random
 import threading
 from abc import ABC, abstractmethod
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from functools import partial
 from typing import Any, ClassVar
 
 from atc_core.clients.cache import DiskCache
+from atc_core.documents import Example
 from atc_core.support import AtcError
 from atc_core.support.processes import CANCEL_CHECK_SECONDS, serve_only
 
-# At the default n, a pool and its five folds need 30 members of 2 MB each, and a class of thirty needs 150.
-KEPT_IN_MEMORY = 48
+# At the default n, a pool and its five folds need 60 members of 2 MB each, and a class of thirty needs 300.
+KEPT_IN_MEMORY = 80
 KEPT_ON_DISK = 300
 WORKERS = min(os.cpu_count() or 1, 5)
 _WORKER_IDLE_SECONDS = 20
+SHARE_OF_POOL = 0.8
 
 # Least recently used first. A model is here from the moment its fit starts, so none is fitted twice at once.
 _known: OrderedDict[str, Future[Any]] = OrderedDict()
@@ -40,6 +43,13 @@ class Fit[Fitted](ABC):
 
     @abstractmethod
     def load(self, model: bytes) -> Fitted: ...
+
+
+def resampled(examples: Sequence[Example], seed: int, number: int) -> tuple[list[Example], int]:
+    """What the committee's member of that number learns from, and a seed for its learners."""
+    chance = random.Random(f"member {seed} {number}")
+    size = min(len(examples), max(1, int(len(examples) * SHARE_OF_POOL)))
+    return chance.sample(examples, size), chance.getrandbits(32)
 
 
 def fitted[Fitted](fits: Iterable[Fit[Fitted]], cancel: threading.Event) -> Iterator[tuple[int, Fitted]]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from atc_core.documents import Document, Example, Keys, LabelScheme, RunSettings, Usage
 from atc_core.models import create_model
 from atc_core.models.base import Task
-from atc_core.models.spans.finder import find_spans, prepare_span_finder
+from atc_core.models.spans.finder import fitted_finder
 from atc_core.pipeline.results import Result
 from atc_core.prompting.prompts import Prompt, build_prompts
 from atc_core.selection import Pool, Round
@@ -29,15 +29,19 @@ class Predictor:
         settings: RunSettings | None = None,
         keys: Keys | None = None,
         owner: str = "",
+        links: bool = False,
     ) -> None:
+        self.links = links
         self.pool, self.scheme, self.settings, self.owner = pool, scheme, settings or RunSettings(), owner
         look_up(SELECTORS, self.settings.selector, "selector")
         self.model = create_model(scheme, self.settings, keys)
         self.model.check()
 
     def with_spans(self, text: str, cancel: threading.Event | None = None) -> Document:
-        """The text with the spans that the pool teaches."""
-        return Document(text, find_spans(text, self.pool, self.scheme, cancel or threading.Event()))
+        """The text with the spans that the model finds. Nothing is learned from the text or a copy."""
+        cancel = cancel or threading.Event()
+        finder = self.model.span_finder(text, self.pool, cancel)
+        return Document(text, finder.find(text, cancel) if finder else ())
 
     def vote(
         self,
@@ -46,6 +50,16 @@ class Predictor:
         on_progress: Callable[[Result], None] = lambda _: None,
     ) -> Result:
         return self.run(self.plan(document), cancel, on_progress) if document.spans else Result((), ())
+
+    def vote_on_links(self, document: Document, cancel: threading.Event | None = None) -> Result:
+        """A result with no votes on labels. No prompt is sent for it."""
+        own_rounds = self.model.uses_demonstrations() and self.model.is_quick()
+        return self._begun(self.plan(document) if own_rounds else Task(document, Pool(), ()), cancel)
+
+    def _begun(self, task: Task, cancel: threading.Event | None) -> Result:
+        asked = self.links and task.document.spans
+        links = self.model.score_links(task, self.pool, cancel or threading.Event()) if asked else None
+        return replace(Result.awaiting(task), links=links)
 
     def plan(self, document: Document) -> Task:
         return self.model.plan(document, self.pool)
@@ -72,7 +86,8 @@ class Predictor:
         on_progress: Callable[[Result], None] = lambda _: None,
     ) -> Result:
         cancel = cancel or threading.Event()
-        on_progress(result := Result.awaiting(task))
+        # Links come first, so that no label is on screen without them.
+        on_progress(result := self._begun(replace(task, owner=self.owner), cancel))
         for ballot in self.model.vote(replace(task, owner=self.owner), cancel):
             on_progress(result := result.with_ballot(ballot))
         if len(result.ballots) < len(task.rounds) and cancel.is_set():
@@ -92,6 +107,8 @@ class Predictor:
     def prepare(self, spans: bool = False) -> None:
         """Fits the model, or else the span finder, before it is needed."""
         if spans:
-            prepare_span_finder(self.pool, self.scheme)
-        else:
-            self.model.prepare(self.pool)
+            fitted_finder(self.pool, self.scheme, threading.Event())
+            return
+        self.model.prepare(self.pool)
+        if self.links:
+            self.model.prepare_links(self.pool)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 
-from atc_core.documents import Ballot, Question, Span, Suggestion, Suggestions, Vote
+from atc_core.documents import Ballot, Question, Span, Suggestion, Vote
 from atc_core.models.base import Task
+from atc_core.models.links.scores import LinkBallots
 
 
 def tally(votes: Sequence[Vote]) -> Suggestion | None:
@@ -42,13 +43,15 @@ class NeighbourRecord:
 
 @dataclass(frozen=True)
 class Result:
-    """The ballots so far on one document, in round order. Each has one vote for each question."""
+    """The ballots so far on one document, in round order. Each has one vote for each span's label."""
 
     questions: tuple[Question[Span], ...]
     rounds: tuple[tuple[int, ...], ...]
     neighbours: tuple[NeighbourRecord, ...] = ()
     ballots: tuple[Ballot, ...] = ()
     remark: str = ""
+    # What a link's votes are depends on the labels, so `advise` casts them from these. None if not asked for.
+    links: LinkBallots | None = None
 
     @classmethod
     def awaiting(cls, task: Task) -> Result:
@@ -70,7 +73,7 @@ class Result:
         return tuple(tally([ballot.votes[i] for ballot in self.ballots]) for i in range(len(self.questions)))
 
     @cached_property
-    def by_question(self) -> Suggestions:
+    def by_question(self) -> dict[Question[Span], Suggestion]:
         return {asked: found for asked, found in zip(self.questions, self.suggestions, strict=True) if found}
 
     @property

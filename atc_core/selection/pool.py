@@ -22,7 +22,7 @@ def one_sided(examples: Iterable[Example], scheme: LabelScheme) -> str:
 class Pool:
     def __init__(self, examples: Iterable[Example] = ()) -> None:
         # Sorted by content, so that neither file names nor the order of loading change a result.
-        self.examples = tuple(sorted(examples, key=lambda example: example.key))
+        self.examples = tuple(sorted(examples, key=lambda example: example.whole_key))
         self._fingerprints = {example.document.fingerprint for example in self.examples}
         self._without_fold: dict[int, Pool] = {}
 
@@ -31,7 +31,7 @@ class Pool:
 
     @cached_property
     def key(self) -> str:
-        return digest([example.key for example in self.examples])
+        return digest([example.whole_key for example in self.examples])
 
     @cached_property
     def label_counts(self) -> Counter[str]:

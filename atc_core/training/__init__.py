@@ -23,7 +23,7 @@ METHODS = {
         "An encoder that reads whole paragraphs, combined with the built-in model.",
         "best:Best",
         "FacebookAI/roberta-base",
-        epochs=2,
+        epochs=4,
         learning_rate=1e-4,
     ),
     "featxt": MethodEntry(

@@ -18,7 +18,7 @@ from atc_core.workspace.rows import Database, find_row, upsert
 from atc_core.workspace.tables import facts
 
 # The newest migration. Knowing it here spares each start the import of Alembic.
-FORMAT_VERSION = "2"
+FORMAT_VERSION = "3"
 
 FILE_NAME = "workspace.sqlite"
 MODELS_FOLDER = "models"

@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from pydantic import TypeAdapter
 
 from atc_core.documents import AnnotatedText, Component, LabelScheme, Suggestion, digest
-from atc_core.documents.annotations import Source
+from atc_core.documents.annotations import Absence, ArgumentLink, Origin, Source
+from atc_core.documents.questions import link_question_named
 from atc_core.documents.text.layout import title_of
 from atc_core.formats.brat.reading import read_brat
 from atc_core.formats.brat.writing import write_standoff
@@ -59,7 +60,7 @@ def content_digest(annotated: AnnotatedText, scheme: LabelScheme) -> str:
 
 
 def _digest(annotated: AnnotatedText, standoff: str | None) -> str:
-    return digest(annotated.text, standoff or "", _provenance(annotated.components))
+    return digest(annotated.text, standoff or "", _provenance(annotated))
 
 
 def _standoff(annotated: AnnotatedText, scheme: LabelScheme) -> str | None:
@@ -69,9 +70,15 @@ def _standoff(annotated: AnnotatedText, scheme: LabelScheme) -> str | None:
     return annotated.standoff
 
 
-def _provenance(components: Sequence[Component]) -> Any:
-    unusual = [c for c in components if c.source != "imported" or c.suggestion or c.blind]
-    return _PROVENANCE.dump_python({c.id: (c.source, c.blind, c.suggestion) for c in unusual}, mode="json")
+def _provenance(annotated: AnnotatedText) -> Any:
+    """The origins that are not just “imported” by id, and those of absences by their question's name."""
+    origins = {c.id: Origin(c.source, c.suggestion, c.blind) for c in annotated.components}
+    origins |= {link.id: link.origin for link in annotated.links if isinstance(link, ArgumentLink)}
+    origins = {id_: origin for id_, origin in origins.items() if origin != Origin()}
+    origins |= {absence.question.name: absence.origin for absence in annotated.absences}
+    return _PROVENANCE.dump_python(
+        {n: (o.source, o.blind, o.suggestion) for n, o in origins.items()}, mode="json"
+    )
 
 
 def identities(db: Database, project: Project) -> list[Identity]:
@@ -117,7 +124,7 @@ def add_documents(
             "document_id": document_id,
             "text": annotated.text.encode(),
             "standoff": None if standoff is None else standoff.encode(),
-            "provenance": _provenance(annotated.components),
+            "provenance": _provenance(annotated),
             "searchable": searchable(f"{annotated.name} {annotated.text}"),
         }
         for document_id, annotated, standoff in zip(ids, texts, standoffs, strict=True)
@@ -154,13 +161,18 @@ def _parse(row: Row, scheme: LabelScheme) -> AnnotatedText:
     annotated = _read_brat(row.name, row.text.decode(), standoff, scheme)
     if not row.provenance:
         return annotated
-    known = _PROVENANCE.validate_python(row.provenance)
+    stored = _PROVENANCE.validate_python(row.provenance)
+    known = {name: Origin(source, suggestion, blind) for name, (source, blind, suggestion) in stored.items()}
 
     def restore(component: Component) -> Component:
-        source, blind, suggestion = known.get(component.id, ("imported", False, None))
-        return replace(component, source=source, blind=blind, suggestion=suggestion)
+        origin = known.get(component.id, Origin())
+        return replace(component, source=origin.source, blind=origin.blind, suggestion=origin.suggestion)
 
-    return replace(annotated, components=tuple(map(restore, annotated.components)))
+    # An id has no space in it.
+    absences = tuple(Absence(link_question_named(name), known[name]) for name in known if " " in name)
+    return replace(
+        annotated.with_origins(known), components=tuple(map(restore, annotated.components)), absences=absences
+    )
 
 
 def update_documents(db: Database, project: Project, ids: Sequence[int], **values: object) -> None:

@@ -81,7 +81,9 @@ def delete_project(db: Database, project_id: int) -> None:
 
 
 def add_project(db: Database, name: str, scheme: LabelScheme) -> Project:
-    insert = projects.insert().values(name=name, scheme=scheme.model_dump()).returning(projects.c.id)
+    insert = (
+        projects.insert().values(name=name, scheme=scheme.model_dump(), links=True).returning(projects.c.id)
+    )
     return Project(db.execute(insert).scalar_one(), name, scheme)
 
 
@@ -127,6 +129,15 @@ def get_preferences(db: Database, scope: AnnotatorScope) -> Preferences:
 
 def set_preferences(db: Database, scope: AnnotatorScope, preferences: Preferences) -> None:
     upsert(db, seats, scope.key, asdict(preferences))
+
+
+def get_links(db: Database, scope: AnnotatorScope) -> bool:
+    row = find_row(db, projects, id=scope.project_id)
+    return bool(row and row.links)
+
+
+def set_links(db: Database, scope: AnnotatorScope, choice: bool) -> None:
+    db.execute(projects.update().filter_by(id=scope.project_id).values(links=choice))
 
 
 def get_use_samples(db: Database, scope: AnnotatorScope) -> bool | None:

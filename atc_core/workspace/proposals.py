@@ -18,6 +18,8 @@ class Proposal:
     # The pool that the spans were learned from; None until a model has looked for any.
     pool: PoolVersion | None = None
     opened: bool = False
+    # The model that found them; empty for `builtin`.
+    finder: str = ""
 
 
 def load_proposals(db: Database, scope: AnnotatorScope, ids: Sequence[int]) -> dict[int, Proposal]:
@@ -25,7 +27,7 @@ def load_proposals(db: Database, scope: AnnotatorScope, ids: Sequence[int]) -> d
     for row in rows_about(db, select_by(offers, "annotator"), ids, annotator=scope.annotator):
         spans = tuple(Span(tuple(map(tuple, fragments))) for fragments in row.spans or ())
         pool = None if row.spans is None else PoolVersion(row.pool_edition, row.pool_growth)
-        found[row.document_id] = Proposal(spans, pool, row.opened)
+        found[row.document_id] = Proposal(spans, pool, row.opened, row.finder)
     return found
 
 
@@ -34,10 +36,12 @@ def update_proposal(db: Database, scope: AnnotatorScope, document_id: int, **val
 
 
 def save_spans(
-    db: Database, scope: AnnotatorScope, id_: int, spans: Sequence[Span], pool: PoolVersion
+    db: Database, scope: AnnotatorScope, id_: int, spans: Sequence[Span], pool: PoolVersion, finder: str = ""
 ) -> None:
     fragments = [span.fragments for span in spans]
-    update_proposal(db, scope, id_, spans=fragments, pool_edition=pool.edition, pool_growth=pool.growth)
+    update_proposal(
+        db, scope, id_, spans=fragments, pool_edition=pool.edition, pool_growth=pool.growth, finder=finder
+    )
 
 
 def clear_doubts(db: Database, scope: AnnotatorScope) -> None:

@@ -46,6 +46,11 @@ class Sighting:
         return self.end_letter == WHOLE_TEXT
 
 
+def links_of(fingerprint: str) -> Sighting:
+    """Stands for a text's attributes and relations. It covers no letter, and so no label."""
+    return Sighting(fingerprint, -1, 0)
+
+
 def sightings_of(db: Database, person: str, fingerprints: Collection[str]) -> dict[str, set[Sighting]]:
     found: dict[str, set[Sighting]] = defaultdict(set)
     for batch in batches(list(fingerprints)):

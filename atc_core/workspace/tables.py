@@ -30,6 +30,8 @@ projects = sa.Table(
     sa.Column("pool_edition", sa.Integer, nullable=False, default=0),
     # Once documents have been assigned, annotators see only their own, also when all are taken back.
     sa.Column("assigning", sa.Boolean, nullable=False, server_default=sa.false()),
+    # Whether models suggest attributes and relations.
+    sa.Column("links", sa.Boolean, nullable=False, server_default=sa.false()),
     sqlite_autoincrement=True,
 )
 
@@ -64,7 +66,7 @@ contents = sa.Table(
     _belongs_to("document", primary_key=True),
     sa.Column("text", sa.LargeBinary, nullable=False),
     sa.Column("standoff", sa.LargeBinary),
-    # What brat has no place for: the source and votes of labels that came with them, by id.
+    # What brat has no place for: the origins and votes that came with it, by id, and confirmed absences.
     sa.Column("provenance", sa.JSON, nullable=False),
     sa.Column("searchable", sa.Text, nullable=False),
 )
@@ -126,6 +128,8 @@ offers = sa.Table(
     sa.Column("spans", sa.JSON(none_as_null=True)),
     sa.Column("pool_edition", sa.Integer, nullable=False, default=0),
     sa.Column("pool_growth", sa.Integer, nullable=False, default=0),
+    # The model that found them; empty for `builtin`.
+    sa.Column("finder", sa.String, nullable=False, server_default=""),
     # One minus the mean confidence of the current votes.
     sa.Column("doubt", sa.Float),
     # It has been sent to their browser, which may hold edits of it.

@@ -23,7 +23,7 @@ from atc_core.ui.editor.notices import line_notices
 from atc_core.ui.editor.views import document_data
 from atc_core.workspace.projects import ADJUDICATED, Preferences
 from tests.helpers.making import BENCH_LINKS, BENCHES, ESSAYS, annotated, decision, join
-from tests.helpers.working import QUICK, add, entries, finish, outcome
+from tests.helpers.working import QUICK, add, entries, finish, outcome, tallied
 
 TWIN = annotated(BENCHES.replace("Waiting", "Standing"), name="twin")
 
@@ -47,7 +47,7 @@ def is_blind_choice(context, opened, key="T3", made_at=None):
 
 def sent_to_the_editor(context, opened, votes=None, similar=None):
     votes = votes or VotingStatus()
-    [cover] = blindness.admit(context, [context.find(opened.id)], votes.suggestions)
+    [cover] = blindness.admit(context, [context.find(opened.id)], votes.advice(opened.draft).suggestions)
     return json.dumps(document_data(cover, votes, line_notices(cover), similar or {}))
 
 
@@ -113,7 +113,7 @@ def test_words_that_were_uncovered_are_not_blind_under_another_component(context
 @pytest.mark.parametrize("name", EXPORTS)
 def test_an_export_withholds_what_is_still_hidden(context, opened, name):
     _, votes = Suggester(context, QUICK).prepare(opened, being_read=True, wait=30)
-    assert votes.suggestions and is_blind_choice(context, opened, "T2")
+    assert tallied(votes) and is_blind_choice(context, opened, "T2")
     format_ = EXPORTS[name]
     content = export(Suggester(context, QUICK), [opened.id], format_)
     if format_.read or name == "brat":

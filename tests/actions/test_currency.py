@@ -22,7 +22,7 @@ from atc_core.pipeline.samples import sample_documents
 from atc_core.support.errors import AtcError
 from tests.helpers.making import BENCHES, ESSAYS, annotated, decision
 from tests.helpers.stand_in_server import Reply, StandInServer
-from tests.helpers.working import QUICK, add, entries, finish, finished, outcome, remote
+from tests.helpers.working import QUICK, add, entries, finish, finished, outcome, remote, tallied
 
 ESSAYS_OF_THE_POOL = sample_documents(ESSAYS, "pool")
 PASTE = RunSettings(model="paste", selector="length", k=2, n=2)
@@ -56,9 +56,9 @@ def test_a_change_of_the_pool_outdates_votes_in_batches_the_order_and_exports(co
 
 def test_an_empty_pool_leaves_no_votes(context):
     suggester, opened = Suggester(context, QUICK), context.find(1)
-    assert suggester.votes(opened, being_read=True, wait=30).suggestions
+    assert tallied(suggester.votes(opened, being_read=True, wait=30))
     pooling.use_samples(context, False)
-    assert not suggester.votes(opened, being_read=True, wait=30).suggestions
+    assert not tallied(suggester.votes(opened, being_read=True, wait=30))
 
 
 def test_an_llm_s_outdated_votes_say_so_and_can_be_asked_for_again(context):
@@ -69,7 +69,7 @@ def test_an_llm_s_outdated_votes_say_so_and_can_be_asked_for_again(context):
         assert not suggester.votes(opened, being_read=False).outdated
         pooling.use_samples(context, False)
         votes = suggester.votes(opened, being_read=True, wait=1)
-        assert votes.outdated and votes.suggestions and len(server.requests) == 1
+        assert votes.outdated and tallied(votes) and len(server.requests) == 1
         finished(suggester.start(opened))
         assert not suggester.votes(opened, being_read=True).outdated and len(server.requests) == 2
 
@@ -89,7 +89,7 @@ def test_prompts_still_to_be_pasted_hold_no_deleted_essay(context, pasting):
     suggester, opened, prompt = pasting
     import_documents(context, ESSAYS_OF_THE_POOL[4:5], "pool")
     kept = suggester.votes(opened, being_read=True, wait=30)
-    assert kept.suggestions and kept.outdated
+    assert tallied(kept) and kept.outdated
     delete_documents(context, [entry.id for entry in entries(context, "pool")])
     result = suggester.votes(opened, being_read=True, wait=30).result
     assert "<example" in prompt and not any("<example" in b.exchanges[0].prompt for b in result.ballots)
@@ -104,7 +104,11 @@ def test_the_prompt_tab_shows_what_was_sent_after_a_component_is_deleted(context
     votes = suggester.votes(opened, being_read=True, wait=30)
     inspection = outcome(inspect(suggester, opened, votes.result))
     assert (inspection.exchanges[0][0].prompt, inspection.exchanges[0][0].reply) == (prompt, REPLY)
-    assert [c.label for c in opened.draft.shown(votes.suggestions)] == ["MajorClaim", "Premise", "MajorClaim"]
+    assert [c.label for c in opened.draft.shown(votes.advice(opened.draft).suggestions)] == [
+        "MajorClaim",
+        "Premise",
+        "MajorClaim",
+    ]
 
 
 def test_an_incomplete_evaluation_is_marked_and_compared_with_nothing(context):
@@ -133,7 +137,7 @@ def test_a_refit_whose_worker_is_killed_is_reported_and_can_be_retried(context):
     from multiprocessing import active_children
 
     suggester, opened = Suggester(context, RunSettings(seed=13)), add(context)
-    assert suggester.votes(context.find(1), being_read=False, wait=120).suggestions
+    assert tallied(suggester.votes(context.find(1), being_read=False, wait=120))
     finish(context, opened)
     suggester.votes(context.find(1), being_read=True)
     while chores.running(context):
@@ -165,8 +169,8 @@ def test_a_pool_with_one_label_suggests_nothing_until_it_has_another(context, se
     import_documents(context, premises, "pool")
     suggester, opened = Suggester(context, settings), add(context)
     votes = suggester.votes(opened, being_read=False, wait=60)
-    assert not votes.suggestions and "every component is Premise" in votes.error + str(
+    assert not tallied(votes) and "every component is Premise" in votes.error + str(
         votes.result and votes.result.reasons
     )
     finish(context, add(context, document=annotated(BENCHES.replace("Waiting", "Standing"), name="twin")))
-    assert suggester.votes(opened, being_read=False, wait=60).suggestions
+    assert tallied(suggester.votes(opened, being_read=False, wait=60))

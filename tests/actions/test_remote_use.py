@@ -16,7 +16,7 @@ from atc_core.documents.settings import RunSettings
 from atc_core.support.errors import AtcError
 from tests.helpers.making import PRACTICE
 from tests.helpers.stand_in_server import Reply, StandInServer
-from tests.helpers.working import KEY, finished, remote
+from tests.helpers.working import KEY, finished, remote, tallied
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_nothing_is_sent_without_a_click_and_the_key_is_never_stored(context, se
     assert len(finished(inspect(suggester, opened, None)).value.exchanges) == 5
     assert server.requests == []
     finished(suggester.start(opened))
-    assert len(suggester.votes(opened, being_read=True).suggestions) == len(opened.draft.components)
+    assert len(tallied(suggester.votes(opened, being_read=True))) == len(opened.draft.components)
     assert all(KEY in str(request.headers) for request in server.requests)
     assert not any(KEY.encode() in path.read_bytes() for path in home.rglob("*") if path.is_file())
 
@@ -88,12 +88,12 @@ def test_pasted_replies_give_the_same_votes_as_the_server(context):
         asked = finished(remote(context, server).start(opened)).value
     by_hand = Suggester(context, RunSettings(model="paste", selector="length"))
     waiting = by_hand.votes(opened, being_read=True, wait=30)
-    assert not waiting.suggestions
+    assert not tallied(waiting)
     for ballot, blank in zip(asked.ballots, waiting.result.ballots, strict=True):
         assert blank.exchanges[0].prompt == ballot.exchanges[0].prompt
         [sent] = ballot.exchanges
         by_hand.paste_reply(opened, ballot.round, sent.prompt, 0, f"Sure!\n```json\n{sent.reply}\n```")
-    assert by_hand.votes(opened, being_read=False).suggestions == asked.by_question
+    assert tallied(by_hand.votes(opened, being_read=False)) == asked.by_question
 
 
 def test_the_command_line_reports_usage_and_a_repeated_run_sends_nothing(atc, server, tmp_path, monkeypatch):

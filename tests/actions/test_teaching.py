@@ -50,7 +50,8 @@ def test_a_curves_point_is_what_evaluate_gives():
     points = Study(WALK, ("length",), documents=3, seeds=2).run(threading.Event(), lambda _: None).points
     settings = QUICK.model_copy(update={"n": 3, "seed": 1})
     assert (
-        points["n", 3].scores[1] == atc.evaluate(atc.samples("practice")[:3], settings=settings)["macro_f1"]
+        points["n", 3].scores[1]
+        == atc.evaluate(atc.samples("practice")[:3], settings=settings, no_links=True)["macro_f1"]
     )
     assert points["k", 1].tokens < points["k", 5].tokens < points["n", 3].tokens
 

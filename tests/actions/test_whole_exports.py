@@ -25,7 +25,7 @@ from tests.helpers.making import (
     unzipped,
     write_pair,
 )
-from tests.helpers.working import QUICK, add, entries, finish
+from tests.helpers.working import QUICK, add, entries, finish, tallied
 
 
 def texts(*names):
@@ -57,7 +57,7 @@ def test_the_ann_field_holds_no_suggestion(context, plain):
     suggester = Suggester(context, QUICK)
     opened, votes = suggester.prepare(add(context, "afresh", document), being_read=True, wait=60)
     record = json.loads(export(suggester, [opened.id], FORMATS["jsonl"]))
-    assert votes.suggestions and {c["source"] for c in record["components"]} == {"suggested"}
+    assert tallied(votes) and {c["source"] for c in record["components"]} == {"suggested"}
     brat = unzipped(export(suggester, [opened.id], FORMATS["brat"]))
     assert record.get("ann", "") == brat[f"{document.name}.ann"].decode()
 

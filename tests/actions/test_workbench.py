@@ -22,7 +22,7 @@ from atc_core.support.errors import AtcError
 from atc_core.workspace.database import Workspace
 from atc_core.workspace.projects import Preferences
 from tests.helpers.making import BENCH_LINKS, BENCHES, ESSAYS, PRACTICE, annotated, decision
-from tests.helpers.working import QUICK, add, entries, finish, outcome
+from tests.helpers.working import QUICK, add, entries, finish, outcome, tallied
 
 
 def test_a_plain_text_gets_spans_that_no_refit_moves_while_it_is_read(context):
@@ -31,12 +31,12 @@ def test_a_plain_text_gets_spans_that_no_refit_moves_while_it_is_read(context):
     suggester = Suggester(context, RunSettings())
     opened, votes = suggester.prepare(opened, being_read=True, wait=60)
     assert len(set(opened.draft.document.spans) & set(first.document.spans)) > len(first.components) / 2
-    assert votes.suggestions.keys() == set(opened.draft.document.questions)
+    assert tallied(votes).keys() == set(opened.draft.document.questions)
     assert entries(context)[0].proposed == len(opened.draft.components)
     finish(context, add(context, "check", second))
     for _ in range(2):
         later, later_votes = suggester.prepare(context.find(opened.id), being_read=True, wait=60)
-        assert (later.proposal, later_votes.suggestions) == (opened.proposal, votes.suggestions)
+        assert (later.proposal, tallied(later_votes)) == (opened.proposal, tallied(votes))
         for job in chores.running(context):
             outcome(job)
 
@@ -82,7 +82,7 @@ def test_the_audit_finds_a_flipped_label_drops_it_once_corrected_and_outlasts_a_
     top = outcome(auditing.start_audit(context)).suspects[0]
     assert (top.document, top.key) == ("flipped", flipped)
     editing.record(context, [decision(top.document_id, "label", component=flipped, label="Premise")])
-    assert auditing.reviewed_labels(context, [top]) == ["Premise"]
+    assert auditing.reviewed_answers(context, [top]) == ["Premise"]
     again = outcome(auditing.start_audit(context))
     assert (top.document_id, flipped) not in [(each.document_id, each.key) for each in again.suspects]
     restarted = replace(context, workspace=Workspace(home))
@@ -116,7 +116,7 @@ def test_a_new_scheme_in_another_language_learns_from_the_first_finished_text(co
     ]
     assert not editing.record(context, [*marks, decision(first, "accept", labels={})])
     opened, votes = suggester.prepare(context.find(second), being_read=True, wait=60)
-    assert [c.label for c in opened.draft.shown(votes.suggestions)] == ["论点", "论据"]
+    assert [c.label for c in opened.draft.shown(votes.advice(opened.draft).suggestions)] == ["论点", "论据"]
 
 
 def test_similarity_is_scikit_learn_s_tf_idf_cosine():

@@ -52,7 +52,9 @@ def test_no_key_reaches_a_document_that_was_not_on_screen(app, page, context):
     wait_until_saved(page)
     expect(picker(page)).to_contain_text("2 of 4")
     settle_down(page)
-    press(page, "3\n3")
+    press(page, "3")
+    settle_down(page)
+    press(page, "\n3")
     expect(picker(page)).to_contain_text("3 of 4")
     settle_down(page)
     assert edits(context) == [["accept"], ["label", "accept"], ["label"], []]

@@ -27,6 +27,8 @@ def test_upload_correct_restart_export(app, page, tmp_path):
     assert shown(page, "source") == ["imported"] * 4
     components(page).nth(2).click()
     page.get_by_role("button", name="Claim", exact=False).filter(has_not_text="Major").first.click()
+    expect(components(page).nth(2).locator(".tag.moved")).to_contain_text("For")
+    expect(page.get_by_role("button", name="Stop")).to_have_count(0, timeout=60_000)
     page.get_by_role("button", name="Accept the rest").click()
     expect(picker(page)).to_have_text("2 of 2 · two")
     press(page, "3")
@@ -40,7 +42,7 @@ def test_upload_correct_restart_export(app, page, tmp_path):
     text, standoff = (content.encode() for content in brat_pair(links=BENCH_LINKS))
     assert unzipped(download(page, "brat")) == {
         "one.txt": text,
-        "one.ann": standoff.replace(b"T3\tPremise", b"T3\tClaim"),
+        "one.ann": standoff.replace(b"T3\tPremise", b"T3\tClaim") + b"A2\tStance T3 For\n",
         "two.txt": text,
         "two.ann": standoff.replace(b"T1\tMajorClaim", b"T1\tPremise"),
     }

@@ -52,7 +52,7 @@ def exported(page, name):
     return document, {c.span.text_in(document.text): c for c in document.components}
 
 
-def test_from_pasted_plain_text_to_brat_with_spans_a_stance_and_a_relation(page):
+def test_from_pasted_plain_text_to_brat_with_spans_a_stance_and_a_relation(links_off, page):
     paste(page, PLAIN, "bees")
     wait_for_votes(page)
     expect(page.get_by_text("Dotted spans are the model’s suggestions")).to_be_visible()
@@ -92,7 +92,7 @@ def test_from_pasted_plain_text_to_brat_with_spans_a_stance_and_a_relation(page)
     ]
 
 
-def test_the_keyboard_alone_edits_spans_and_mends_lines_and_redo_outlives_a_reload(page, tmp_path):
+def test_the_keyboard_alone_edits_spans_and_mends_lines_and_redo_outlives_a_reload(links_off, page, tmp_path):
     upload(page, write_pair(tmp_path, links=BENCH_LINKS))
     go_to(page, "Annotate")
     wait_for_votes(page)
@@ -126,8 +126,9 @@ def test_the_keyboard_alone_edits_spans_and_mends_lines_and_redo_outlives_a_relo
 
 
 def test_blind_mode_uncovers_one_component_at_a_time_and_n_finds_doubt(page):
+    expect(page.get_by_text("to check").first).to_be_visible()
     press(page, "n")
-    expect(page.locator("[data-component][aria-current]")).to_have_class("mark focused doubtful")
+    expect(page.locator("[data-component][aria-current]")).to_contain_text("?")
     page.get_by_label("Blind").check()
     press(page, "l")
     expect(page.get_by_text("Blind: each component")).to_be_visible()

@@ -129,7 +129,7 @@ def test_a_history_shows_undone_steps():
 def test_the_tree_hangs_claims_under_the_position_and_survives_a_circle():
     document = annotated(links=BENCH_LINKS + "R2\tattacks Arg1:T2 Arg2:T3\n")
     tree = [
-        (n.ids, n.parent, n.link, n.repeated)
+        (n.ids, n.parent, n.words, n.repeated)
         for n in argument_tree(document.components, document.links, ESSAYS)
     ]
     assert tree == [

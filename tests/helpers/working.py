@@ -50,3 +50,8 @@ def standoff(context):
 
 def edit(context, kind, **payload):
     assert not editing.record(context, [decision(5, kind, **payload)])
+
+
+def tallied(votes):
+    """The suggestions for labels, by questions that name spans."""
+    return votes.result.by_question if votes.result else {}

@@ -20,9 +20,9 @@ from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.scheme import Label, LabelScheme, load_scheme
 from atc_core.documents.settings import RunSettings
 from atc_core.models import MODELS, fitting, model_class
-from atc_core.models.committee.model import Committee
+from atc_core.models.base import by_kin
 from atc_core.models.committee.network import Pass, SpanNetwork, Weights, fit_network
-from atc_core.models.committee.voter import fit_voter
+from atc_core.models.committee.voter import voter_arrays
 from atc_core.models.features.profiles import profile
 from atc_core.models.llm.prompted import PromptedModel
 from atc_core.pipeline.predictor import Predictor
@@ -332,8 +332,7 @@ def test_few_shot_gains_from_more_demonstrations(essays, scheme):
 
 def test_two_kinds_of_claim_together_outvote_a_premise(scheme):
     vote = Vote("Premise", {"MajorClaim": 0.25, "Claim": 0.35, "Premise": 0.4})
-    committees = (Committee(each, RunSettings()) for each in (load_scheme("abstracts"), scheme))
-    assert [committee.by_kin(vote).label for committee in committees] == ["Claim", "Premise"]
+    assert [by_kin(vote, each).label for each in (load_scheme("abstracts"), scheme)] == ["Claim", "Premise"]
 
 
 def test_crfsuite_gets_no_path_with_a_user_s_name_in_it(essays, scheme, tmp_path, monkeypatch):
@@ -348,4 +347,4 @@ def test_crfsuite_gets_no_path_with_a_user_s_name_in_it(essays, scheme, tmp_path
     (tmp_path / "Zoë").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "Zoë"))
     monkeypatch.setattr(pycrfsuite, "Trainer", Trainer)
-    assert fit_voter(essays[:2], scheme, 0) and [path.isascii() for path in paths] == [True]
+    assert voter_arrays(essays[:2], scheme, 0) and [path.isascii() for path in paths] == [True]

@@ -15,9 +15,9 @@ from atc_core.documents.text.layout import find_blocks
 from atc_core.documents.text.words import find_words
 from atc_core.models.spans import crf
 from atc_core.models.spans.boundary_stats import count_boundaries
-from atc_core.models.spans.finder import find_spans, prepare_span_finder
 from atc_core.models.spans.lattice import Lattice, path_of, possible_steps
 from atc_core.models.spans.text import read_paragraphs
+from atc_core.pipeline import Predictor
 from atc_core.pipeline.samples import sample_documents, sample_examples
 from atc_core.selection.pool import Pool
 from atc_core.support.errors import Cancelled
@@ -27,6 +27,10 @@ from tests.helpers.making import ESSAYS, annotated
 UNTITLED = ESSAYS.model_copy(update={"first_line_is_title": False})
 SAMPLES = Pool(sample_examples(ESSAYS))
 ESSAY = sample_documents(ESSAYS, "practice")[0].text
+
+
+def find_spans(text, pool, scheme, cancel):
+    return Predictor(pool, scheme).with_spans(text, cancel).spans
 
 
 def found(text, pool=SAMPLES, scheme=ESSAYS):
@@ -135,7 +139,7 @@ def test_never_learns_from_the_text_or_a_copy():
 def test_finds_nothing_with_nothing_to_learn_from():
     blank = Pool([Example("blank", Document(" \n", (Span.between(0, 1),)), ("Claim",))])
     for pool in (Pool(), blank):
-        prepare_span_finder(pool, ESSAYS)
+        Predictor(pool, ESSAYS).prepare(spans=True)
         assert found(ESSAY, pool) == ()
 
 
@@ -155,7 +159,7 @@ def test_a_fit_is_repeatable_and_reads_only_so_much(monkeypatch):
 
 def test_a_prepared_model_is_not_fitted_again(monkeypatch):
     pool = Pool(SAMPLES.examples[7:9])
-    prepare_span_finder(pool, ESSAYS)
+    Predictor(pool, ESSAYS).prepare(spans=True)
     monkeypatch.setattr("atc_core.models.spans.finder.fit", None)
     assert found(ESSAY, Pool(replace(example, name="renamed") for example in reversed(pool.examples)))
 

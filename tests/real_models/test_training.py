@@ -34,7 +34,7 @@ def trained(folder, examples, scheme=ESSAYS, **options):
     assert [step[:2] for step in steps] == [(done + 1, len(steps)) for done in range(len(steps))]
     losses, quarter = [loss for *_, loss in steps], len(steps) // 4
     assert fmean(losses[-quarter:]) < 0.8 * fmean(losses[:quarter])
-    assert {file.suffix for file in folder.iterdir()} <= {".safetensors", ".json", ".jinja", ".npz"}
+    assert {file.suffix for file in folder.iterdir()} <= {".safetensors", ".json", ".jinja", ".npz", ".zlib"}
     return folder
 
 

@@ -9,15 +9,18 @@ from pathlib import Path
 import pytest
 
 from atc_core.actions import auditing, editing, evaluating, model_catalog, projects
+from atc_core.actions.exporting import export
 from atc_core.actions.suggest.suggester import Suggester
 from atc_core.actions.team import managing, signing_in
+from atc_core.documents.annotations import ArgumentLink
+from atc_core.formats import FORMATS
 from atc_core.formats.brat.writing import write_standoff
 from atc_core.workspace import listing
 from atc_core.workspace.database import FORMAT_VERSION, open_workspace
 from atc_core.workspace.documents import identities
 from atc_core.workspace.projects import ADJUDICATED
 from atc_core.workspace.runs import load_runs
-from atc_core.workspace.sightings import WHOLE_TEXT, sightings_of
+from atc_core.workspace.sightings import WHOLE_TEXT, links_of, sightings_of
 from tests.helpers.making import PASSWORD, decision
 
 STORED = Path(__file__).parents[1] / "fixtures" / "workspaces"
@@ -73,8 +76,9 @@ def seen_by(person, context):
         names = {found.fingerprint: found.name for found in identities(db, context.project)}
         seen = sightings_of(db, person.id, names)
     return {
-        names[text]: sorted([s.first_letter, s.end_letter, s.tab] for s in those)
+        names[text]: sorted([s.first_letter, s.end_letter, s.tab] for s in those - {links_of(text)})
         for text, those in seen.items()
+        if those - {links_of(text)}
     }
 
 
@@ -90,6 +94,7 @@ def contents(context):
         "versions": {each.name: version_of(context.of(each.id)) for each in managing.members(context)},
         "adjudicated": version_of(context.of(ADJUDICATED)),
         "seen": {each.name: seen_by(each, context) for each in managing.members(context)},
+        "links": context.suggests_links(),
         "audit": audit and [[each.document, each.key, each.suggestion.label] for each in audit.suspects],
     }
     return json.loads(json.dumps(found))
@@ -115,6 +120,26 @@ def test_it_opens_whole(name, home):
         ruled["standoff"] = ruled["standoff"].replace(line, "") + line
     found = contents(context)
     assert {part: found[part] for part in expected} == expected
+
+
+@pytest.mark.parametrize("name", ["1", "2"])
+def test_an_earlier_project_suggests_no_links_and_its_accepts_confirm_none(name, home):
+    context = restored(name, home)
+    assert not context.suggests_links()
+    for person in managing.members(context):
+        with context.reading() as db:
+            ids = [entry.id for entry in listing.entries(db, context.of(person.id).scope, "finished")]
+            versions = [opened.draft.as_decided() for opened in context.of(person.id).load(db, ids)]
+        assert not any(absence.origin.source == "accepted" for each in versions for absence in each.absences)
+        links = [link for each in versions for link in each.links if isinstance(link, ArgumentLink)]
+        assert "accepted" not in {link.origin.source for link in links}
+
+
+def test_the_links_of_format_3_keep_their_origins_and_suggestions(home):
+    context = restored("3", home)
+    expected = json.loads((STORED / "3" / "links.jsonl").read_text("utf-8"))
+    [opened] = [entry.id for entry in context.read(listing.entries, "all") if entry.name == expected["name"]]
+    assert json.loads(export(Suggester(context, context.settings()), [opened], FORMATS["jsonl"])) == expected
 
 
 def test_what_format_1_had_shown_still_counts_as_seen(home):

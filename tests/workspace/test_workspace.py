@@ -19,7 +19,7 @@ from atc_core.support.errors import AtcError
 from atc_core.workspace import listing, tables
 from atc_core.workspace.database import FORMAT_VERSION, Workspace
 from tests.helpers.making import BENCH_LINKS, BENCHES, ESSAYS, annotated, decision, unzipped
-from tests.helpers.working import QUICK, add, finish
+from tests.helpers.working import QUICK, add, finish, tallied
 
 pytestmark = pytest.mark.usefixtures("either_database")
 
@@ -86,7 +86,7 @@ def test_a_decision_that_does_not_fit_is_refused_and_the_others_are_saved(contex
 def test_exports_never_pass_off_a_suggestion_as_a_decision(context):
     opened = add(context, "afresh", annotated(BENCHES.replace("MajorClaim", "Premise"), BENCH_LINKS))
     suggester = Suggester(context, QUICK)
-    suggested = list(suggester.votes(opened, being_read=True, wait=30).suggestions.values())
+    suggested = list(tallied(suggester.votes(opened, being_read=True, wait=30)).values())
     assert suggested[0].label == "MajorClaim"
     edits = [("T3", "MajorClaim", suggested[2]), ("T4", suggested[3].label, suggested[3])]
     editing.record(
@@ -134,7 +134,7 @@ def test_the_samples_leave_at_fifty_documents_of_ones_own_unless_switched_on(con
 def test_the_builtin_model_runs_no_selector(context, monkeypatch):
     monkeypatch.setattr("atc_core.models.base.find_neighbours", None)
     votes = Suggester(context, RunSettings()).votes(add(context), being_read=True, wait=60)
-    assert [sum(suggestion.votes.values()) for suggestion in votes.suggestions.values()] == [5] * 4
+    assert [sum(suggestion.votes.values()) for suggestion in tallied(votes).values()] == [5] * 4
 
 
 def test_search_ignores_case_and_takes_wildcards_as_text(context):

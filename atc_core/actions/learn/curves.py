@@ -103,7 +103,7 @@ class Study:
                 outcomes = [
                     o
                     for w, r in zip(walks, results, strict=True)
-                    for o in scored_document(w.example, r).outcomes
+                    for o in scored_document(w.example, r.spans, r.suggestions).outcomes
                 ]
                 earlier = points.get((axis, value), Point())
                 tokens = earlier.tokens or round(

@@ -7,7 +7,6 @@ from functools import partial
 from atc_core.actions import Job, OpenDocument, jobs
 from atc_core.actions.pooling import pool_size
 from atc_core.actions.suggest.chores import Chore
-from atc_core.actions.suggest.proposing import propose
 from atc_core.actions.suggest.suggester import Suggester
 from atc_core.documents import Usage
 from atc_core.pipeline.predictor import PATIENCE
@@ -49,7 +48,7 @@ def plan_batch(suggester: Suggester) -> tuple[int, Usage]:
     documents = []
     for opened in list(_without_votes(suggester)):
         # What is sent depends on the spans, and finding them costs nothing.
-        if suggester.model.is_remote() and (finding := propose(suggester.context, opened, being_read=False)):
+        if suggester.model.is_remote() and (finding := suggester.propose(opened, being_read=False)):
             finding.done.wait()
             opened = suggester.context.find(opened.id) or opened
         documents.append(opened.draft.document)
@@ -108,7 +107,7 @@ def _run(suggester: Suggester, batch: Job) -> Progress:
 def _vote_on(document_id: int, suggester: Suggester, batch: Job) -> Job | None:
     """Votes on the document as it is now, and returns the ended job. None if it has been deleted."""
     opened = suggester.context.find(document_id)
-    if opened and (finding := propose(suggester.context, opened, being_read=False)):
+    if opened and (finding := suggester.propose(opened, being_read=False)):
         if _await(finding, batch).error:
             return finding
         opened = suggester.context.find(document_id)

@@ -46,7 +46,7 @@ class Prepared:
         return no_news and not self.votes.running and (nothing_to_add or _working_ahead.locked())
 
     def reloaded(self) -> Prepared | None:
-        """A copy with the open document's latest decisions. None if more than labels has changed."""
+        """A copy with the open document's latest decisions. None unless only answers have changed."""
         context, before = self.suggester.context, self.queue.current.draft
         context.require("annotator")
         opened = context.find(self.queue.current.id) if self.holds_good else None

@@ -42,7 +42,10 @@ class Refitter:
             if job.cancel.is_set():
                 raise Cancelled
             started, snapshot = time.monotonic(), current_pool(self.context)
-            Predictor(snapshot.pool, self.context.scheme, self.settings).prepare(spans=not self.settings)
+            predictor = Predictor(
+                snapshot.pool, self.context.scheme, self.settings, links=self.context.suggests_links()
+            )
+            predictor.prepare(spans=not self.settings)
             self.has_learned(snapshot)
             if self.context.in_team:
                 time.sleep(_TEAM_REST * (time.monotonic() - started))

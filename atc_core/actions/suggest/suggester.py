@@ -7,16 +7,17 @@ from functools import cached_property
 from atc_core.actions import Job, OpenDocument, ProjectContext, jobs
 from atc_core.actions.model_catalog import check_allowed, subjects_of
 from atc_core.actions.pooling import PoolSnapshot, current_pool, pool_size
-from atc_core.actions.suggest import proposing
+from atc_core.actions.suggest import earlier_runs, proposing
 from atc_core.actions.suggest.currency import Currency, currency, will_do
 from atc_core.actions.suggest.refitting import Refitter
-from atc_core.documents import Keys, RunSettings, Suggestions, digest
+from atc_core.documents import Document, Keys, RunSettings, digest
+from atc_core.documents.editing.draft import Draft
 from atc_core.models import create_model
 from atc_core.models.base import Model
 from atc_core.models.llm.paste import with_reply
-from atc_core.pipeline import Predictor, Result
+from atc_core.pipeline import Advice, Predictor, Result, advise
 from atc_core.prompting.prompts import template_version
-from atc_core.support import AtcError
+from atc_core.support import AtcError, Cancelled
 from atc_core.workspace import Database, PoolVersion, projects, proposals
 from atc_core.workspace.leases import lease
 from atc_core.workspace.runs import Run, list_runs, load_runs, save_run
@@ -32,9 +33,8 @@ class VotingStatus:
     # They were made with a pool that the user has changed since.
     outdated: bool = False
 
-    @property
-    def suggestions(self) -> Suggestions:
-        return self.result.by_question if self.result else {}
+    def advice(self, draft: Draft, links: bool = False) -> Advice:
+        return advise(draft, self.result, links)
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,18 @@ class Suggester:
         """Identifies stored votes. Settings that the model does not read are left out."""
         return digest(self.model.settings_read(), self.model.reads_prompts() and template_version())
 
+    @cached_property
+    def links(self) -> bool:
+        """Whether links are suggested, and corrections steer the rest."""
+        return self.context.suggests_links()
+
+    @property
+    def own_finder(self) -> proposing.OwnFinder | None:
+        return proposing.OwnFinder(self.key, self.predictor) if self.model.finds_spans() else None
+
+    def propose(self, opened: OpenDocument, being_read: bool) -> Job | None:
+        return proposing.propose(self.context, opened, being_read, self.own_finder)
+
     @property
     def subjects(self) -> list[Hashable]:
         return [*self.context.subjects, *subjects_of(self.context, self.settings)]
@@ -66,7 +78,7 @@ class Suggester:
     ) -> tuple[OpenDocument, VotingStatus]:
         """Finds a plain text's spans first, and then gets the votes."""
         opened = proposing.without_unseen_proposals(self.context, opened)
-        if finding := proposing.propose(self.context, opened, being_read):
+        if finding := self.propose(opened, being_read):
             if not finding.done.wait(wait) or finding.error:
                 return opened, VotingStatus(running=finding if finding.running else None, error=finding.error)
             opened = self.context.find(opened.id) or opened
@@ -81,6 +93,8 @@ class Suggester:
         with self.context.reading() as db:
             version = projects.pool_version(db, self.context.scope)
             run = load_runs(db, self.context.scope, [opened.id], self.key).get(opened.id)
+        if run and self.links and run.result.spans != document.spans and not running:
+            run = self._after_undo(opened, run)
         learned = self._refitter.ready_pool(version)
         wanted = learned.version if learned else version
         # An LLM's failure stands until a click. Another model may fare better with more to learn from.
@@ -91,12 +105,17 @@ class Suggester:
         if due and document.spans and not (self.model.sends_text() or running or failed):
             job, running = self.start(opened, learned, basis), True
             job.done.wait(wait)
+        elif run and self.links and run.result.spans and not (run.result.links or running or failed):
+            job, running = self._start_links(opened, run.result), True
+            job.done.wait(wait)
         if job and not (running or failed):
             job = None
         # Looked at first, since the job's value is final once it has ended.
         still_running = job if job and job.running else None
         error, partial = (job.error, job.value) if job else ("", None)
-        if partial and (partial.ballots or not run):
+        # A quick model's last votes stand in until it has redone them all.
+        standing_in = still_running and self.links and self.model.is_quick()
+        if partial and ((partial.ballots and not standing_in) or not run):
             return VotingStatus(partial, still_running, error)
         outdated = bool(run and self.is_outdated(run.pool, version))
         # Old votes that were cheap to get are not worth keeping on screen once no new ones are coming.
@@ -104,20 +123,36 @@ class Suggester:
             return VotingStatus(None, still_running, error)
         return VotingStatus(run.result, still_running, error, outdated)
 
+    def _after_undo(self, opened: OpenDocument, run: Run) -> Run:
+        """The votes that these very spans had before, if any. A newer model might vote otherwise."""
+        key = self.context, opened.id, self.key
+        earlier_runs.keep(key, run)
+        earlier = earlier_runs.find(key, opened.draft.document.spans)
+        if not earlier or earlier.pool.edition != run.pool.edition:
+            return run
+        with self.context.writing() as db:
+            self._store(db, opened, earlier)
+        return earlier
+
     def has_nothing_to_learn(self, opened: OpenDocument) -> bool:
         """Whether the model needs a pool, and the pool has no other document."""
         itself = opened.stored.in_pool or opened.draft.finished
         return self.model.is_quick() and pool_size(self.context).total <= itself
 
     def _currency(self, made_with: PoolVersion, now: PoolVersion, complete: bool = True) -> Currency:
-        return currency(made_with, now, complete, uses_pool=self.model.uses_pool())
+        uses_pool = self.model.uses_pool() or (self.links and not self.model.has_own_links())
+        return currency(made_with, now, complete, uses_pool)
 
     def is_outdated(self, made_with: PoolVersion, now: PoolVersion) -> bool:
         return self._currency(made_with, now) == "outdated"
 
     def will_do(self, run: Run, opened: OpenDocument, now: PoolVersion, being_read: bool) -> bool:
         """Whether the stored votes need no renewal."""
-        complete = set(opened.draft.document.questions) <= set(run.result.questions)
+        questions = opened.draft.document.questions
+        complete = set(questions) <= set(run.result.questions)
+        if self.links and self.model.is_quick() and questions:
+            # A deleted span bears on the others too.
+            complete = bool(run.result.links) and questions == run.result.questions
         state = self._currency(run.pool, now, complete)
         if not self.model.runs_unattended() and run.result.by_question:
             # Pasted replies go only on request, or when the prompts still to be copied hold deleted texts.
@@ -175,6 +210,23 @@ class Suggester:
         about = [*self.subjects, self.context.subject("document", opened.id)]
         return jobs.start(self._job_key(opened), vote, True, about, basis)
 
+    def _start_links(self, opened: OpenDocument, voted: Result) -> Job:
+        """Starts a job that adds links to votes which were cast without. It asks no LLM."""
+
+        def add(job: Job) -> Result:
+            document = Document(opened.draft.text, voted.spans)
+            links = self.predictor().vote_on_links(document, job.cancel).links
+            with self.context.writing() as db:
+                # A reply may have been pasted meanwhile.
+                run = load_runs(db, self.context.scope, [opened.id], self.key).get(opened.id)
+                if not run or run.result.spans != voted.spans:
+                    raise Cancelled
+                self._store(db, opened, run := replace(run, result=replace(run.result, links=links)))
+            return run.result
+
+        about = [*self.subjects, self.context.subject("document", opened.id)]
+        return jobs.start(self._job_key(opened), add, True, about)
+
     def _vote(self, opened: OpenDocument, learned: PoolSnapshot | None, job: Job) -> Result:
         snapshot = learned or current_pool(self.context)
         predictor = self.predictor(snapshot)
@@ -214,4 +266,6 @@ class Suggester:
         """The predictor on this pool or the current one, if the person may use its model."""
         check_allowed(self.context, self.settings)
         pool = (snapshot or current_pool(self.context)).pool
-        return Predictor(pool, self.context.scheme, self.settings, self.keys, self.context.person.id)
+        return Predictor(
+            pool, self.context.scheme, self.settings, self.keys, self.context.person.id, self.links
+        )

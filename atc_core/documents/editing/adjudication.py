@@ -1,10 +1,11 @@
 """The adjudicated version of a document. Only what all agree on, or a manager rules, is settled."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from atc_core.documents import AnnotatedText, Component, LabelScheme, Question, Suggestion
-from atc_core.documents.annotations import Attribute, ForeignLine, Link, Note, Relation
-from atc_core.documents.editing.draft import Draft, Origin
+from atc_core.documents.annotations import WHOLE, Absence, ArgumentLink, ForeignLine, Link, Note, Origin
+from atc_core.documents.editing.draft import Draft
 from atc_core.documents.editing.jury import Answers, Jury, link_for, question_of, renamed, span_of
 from atc_core.documents.links import broken_rule
 from atc_core.support import AtcError
@@ -52,7 +53,7 @@ class JuryDraft(Draft):
         ids = {key: component.id for key, component in self.components.items()}
         taken: set[Link] = set()
         for link in (link for links in self.jury.links.values() for link in links):
-            if isinstance(link, Attribute | Relation):
+            if isinstance(link, ArgumentLink):
                 forms = self._agreed_forms(link, of)
             else:
                 forms = [] if of else [link if isinstance(link, ForeignLine) else replace(link, id="")]
@@ -62,7 +63,7 @@ class JuryDraft(Draft):
                     own_id = link.id if isinstance(link, ForeignLine) else self._id_for(link.id)
                     self.links.append(replace(renamed(agreed, ids), id=own_id))
 
-    def _agreed_forms(self, link: Attribute | Relation, of: str | None) -> list[Link]:
+    def _agreed_forms(self, link: ArgumentLink, of: str | None) -> list[Link]:
         """The link on each version of its spans where everybody has it. The others become disputes."""
         agreed: list[Link] = []
         for question in self.jury.variants(question_of(link), self._restored):
@@ -72,7 +73,9 @@ class JuryDraft(Draft):
             if len(set(answers.values())) > 1:
                 self._contested[question] = answers
             else:
-                agreed += [link_for(question, value) for value in next(iter(answers.values())) or ()]
+                origin = _shared(self.jury.origins(question, self._restored))
+                values = next(iter(answers.values())) or ()
+                agreed += [replace(link_for(question, value), origin=origin) for value in values]
         return agreed
 
     @property
@@ -102,7 +105,7 @@ class JuryDraft(Draft):
 
     def _question(self, link: Link) -> Question[str] | None:
         by_key = renamed(link, self.keys_by_id)
-        return question_of(by_key) if isinstance(by_key, Attribute | Relation) else None
+        return question_of(by_key) if isinstance(by_key, ArgumentLink) else None
 
     def component(self, key: str) -> Component:
         if key not in self.components and key not in self._removed:
@@ -119,6 +122,22 @@ class JuryDraft(Draft):
 
     def confirm(self, key: str, on_screen: Suggestion | None) -> None:
         """Does nothing: a ruling on a link leaves the labels open."""
+
+    def reopen(self, questions: Collection[Question[str]]) -> None:
+        """Does nothing: a ruling stands, whatever becomes of its line."""
+
+    def _absences(self) -> tuple[Absence, ...]:
+        """The kinds of link of which every annotator has confirmed that the document has none."""
+        linked = {question.link_kind for question in self.lines()}
+        confirmed = [
+            {each.question: each.origin for each in version.absences if each.question.component == WHOLE}
+            for version in self.jury.versions.values()
+        ]
+        return tuple(
+            Absence(question, _shared([theirs[question] for theirs in confirmed]))
+            for question in next(iter(confirmed), ())
+            if all(question in theirs for theirs in confirmed) and question.link_kind not in linked
+        )
 
     def is_disputed(self, question: Question[str], value: str) -> bool:
         return value in _given(self._contested.get(question, {}))
@@ -170,9 +189,7 @@ class JuryDraft(Draft):
             if key in self._restored or ruled.span != span_of(key):
                 for other in agreed:
                     span = self.components[other].span
-                    overlaps = (
-                        key in self._restored and span.start < ruled.span.end and ruled.span.start < span.end
-                    )
+                    overlaps = key in self._restored and span.overlaps(ruled.span)
                     if other != key and (overlaps or span == ruled.span):
                         self._reopen(other)
 
@@ -191,6 +208,12 @@ class JuryDraft(Draft):
         self.dropped_earlier = len(self.dropped)
         self.dropped += by_last_edit
         self.drop(broken)
+
+
+def _shared(origins: Collection[Origin]) -> Origin:
+    """The origin of an answer that all gave. It is independent only if each of theirs is."""
+    least = min(origins, key=lambda origin: (origin.independent, not origin.blind), default=Origin())
+    return Origin(least.source, blind=least.blind)
 
 
 def _given(answers: Answers) -> set[str]:

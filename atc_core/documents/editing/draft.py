@@ -1,26 +1,34 @@
 """A document as one annotator's decisions have left it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from atc_core.documents import AnnotatedText, Component, Document, LabelScheme, Question, Span
-from atc_core.documents.annotations import Link, Note, Source
+from atc_core.documents.annotations import (
+    WHOLE,
+    Absence,
+    ArgumentLink,
+    Link,
+    Note,
+    Origin,
+    with_dependents,
+    without_suggested,
+)
 from atc_core.documents.ballots import Suggestion, Suggestions
-from atc_core.documents.links import breaking_rules, with_dependents
+from atc_core.documents.links import breaking_rules
+from atc_core.documents.questions import link_question, retargeted
 from atc_core.support import AtcError
 
 NEEDS_A_LABEL = "Choose a label for that component first."
 
+# By question and then by answer, both of which name components by their keys: the line that gives it.
+Lines = dict[Question[str], dict[str, ArgumentLink]]
 
-@dataclass(frozen=True, slots=True)
-class Origin:
-    """How a question came to be answered. `step` counts the edits up to that one; agreed answers have 0."""
 
-    source: Source
-    suggestion: Suggestion | None = None
-    blind: bool = False
-    step: int = 0
+def proposal_key(span: Span) -> str:
+    return f"S{span.start}-{span.end}"
 
 
 class Draft:
@@ -51,13 +59,17 @@ class Draft:
         # A stored link stands even if a label has changed under it; only a new one is checked.
         self.replaying = False
         self.accepted = False
+        # The kinds of link that were confirmed when it was accepted.
+        self.confirmed_kinds: Sequence[str] = ()
         self.skipped = False
         self._last_numbers: dict[str, int] = {}
         # Spans that a model found and that nobody has confirmed.
         self.proposed: set[str] = set()
+        # Those that the model took back after a correction, and the spans that a person deleted.
+        self._withdrawn: dict[str, Span] = {}
+        self.rejected: list[Span] = []
         for span in proposed:
-            self.proposed.add(key := f"S{span.start}-{span.end}")
-            self.add(key, span)
+            self.propose(span)
 
     @property
     def text(self) -> str:
@@ -77,24 +89,48 @@ class Draft:
 
     @property
     def open_questions(self) -> int:
-        return len(self.components.keys() - self.decided)
+        open_links = (asked for kind in self.confirmed_kinds for asked in self._asked(kind))
+        return len(self.components.keys() - self.decided) + sum(q not in self.origins for q in open_links)
+
+    def _asked(self, kind: str) -> list[Question[str]]:
+        """The questions about that kind of link which the labels allow."""
+        allowed = (key for key, each in self.components.items() if self.scheme.may_have(each.label, kind))
+        return [link_question(key, kind) for key in allowed]
+
+    def lines(self, links: Sequence[Link] | None = None) -> Lines:
+        """The attributes and relations among its links, or among those given."""
+        keys: dict[str, str] = self.keys_by_id
+        found: Lines = defaultdict(dict)
+        for link in self.links if links is None else links:
+            if isinstance(link, ArgumentLink) and keys.keys() >= set(link.references):
+                question = link.question.about(keys[link.question.component])
+                found[question].setdefault(retargeted(link.answer, keys) or link.answer, link)
+        return found
 
     @property
     def keys_by_id(self) -> dict[str, str]:
         return {component.id: key for key, component in self.components.items()}
 
     def component(self, key: str) -> Component:
+        # An edit may have been made before the model's withdrawal reached the screen.
+        if key not in self.components and (span := self._withdrawn.pop(key, None)):
+            self.displace_proposals(span)
+            self.propose(span)
         if key not in self.components:
             raise AtcError("That component is no longer there.")
         return self.components[key]
 
-    def new_id(self, prefix: str) -> str:
-        """An id that the imported file never had, so that no kept line changes its meaning."""
+    def last_number(self, prefix: str) -> int:
+        """The highest number of any id that begins so, and that the document has or has had."""
         if prefix not in self._last_numbers:
             ids = (item.id for item in (*self.imported.components, *self.imported.links))
             numbers = (found[1] for id_ in ids if (found := re.fullmatch(rf"{prefix}([0-9]{{1,99}})", id_)))
             self._last_numbers[prefix] = max(map(int, numbers), default=0)
-        self._last_numbers[prefix] += 1
+        return self._last_numbers[prefix]
+
+    def new_id(self, prefix: str) -> str:
+        """An id that the imported file never had, so that no kept line changes its meaning."""
+        self._last_numbers[prefix] = self.last_number(prefix) + 1
         return f"{prefix}{self._last_numbers[prefix]}"
 
     def is_own_note(self, link: Link) -> bool:
@@ -104,6 +140,19 @@ class Draft:
         if key in self.components:
             raise AtcError("That component is already there.")
         self.components[key] = Component(self.new_id("T"), span, None, "suggested")
+
+    def propose(self, span: Span) -> None:
+        self.add(key := proposal_key(span), span)
+        self.proposed.add(key)
+        self._withdrawn.pop(key, None)
+
+    def withdraw(self, key: str) -> None:
+        self._withdrawn[key] = self.components[key].span
+        self.remove(key)
+
+    def displace_proposals(self, span: Span) -> None:
+        for key in [key for key in self.proposed if self.components[key].span.overlaps(span)]:
+            self.remove(key)
 
     def reshape(self, key: str, span: Span, on_screen: Suggestion | None) -> None:
         """Moves a component's edges. Its suggestion stays until the model has voted on the new span."""
@@ -119,14 +168,24 @@ class Draft:
         del self.components[key]
         if not self.origins.pop(Question(key), None):
             self.removed_undecided.add(removed)
+        for kind in self.scheme.link_kinds:
+            self.origins.pop(link_question(key, kind), None)
         self.flagged.discard(key)
         self.proposed.discard(key)
 
     def drop(self, links: Collection[Link]) -> None:
-        """Removes these links, and every line that refers to them."""
+        """Removes these links, and every line that refers to them. A question left with none reopens."""
+        if not links:
+            return
         gone = with_dependents(links, self.links)
         self.dropped += [link for link in self.links if link in gone]
         self.links = [link for link in self.links if link not in gone]
+        self.reopen(self.lines(list(gone)))
+
+    def reopen(self, questions: Collection[Question[str]]) -> None:
+        """Takes back the answers to those of the questions that have no line."""
+        for question in set(questions) - self.lines().keys():
+            self.origins.pop(question, None)
 
     def decide(self, key: str, label: str, on_screen: Suggestion | None, blind: bool = False) -> None:
         component = self.component(key)
@@ -134,6 +193,10 @@ class Draft:
             raise AtcError(f"“{label}” is not a label of this project.")
         # Confirming a blind choice once the suggestion shows changes nothing about how it was made.
         earlier = self.origins.get(Question(key))
+        if earlier and component.label != label:
+            # That it has no link was accepted for the earlier label.
+            links = (link_question(key, kind) for kind in self.scheme.link_kinds)
+            self.reopen([q for q in links if q in self.origins and self.origins[q].source == "accepted"])
         if earlier and earlier.blind and component.label == label:
             self.origins[Question(key)] = replace(earlier, step=self.step)
         else:
@@ -148,9 +211,10 @@ class Draft:
         accepted: bool = False,
         shown: Suggestion | None = None,
         blind: bool = False,
-    ) -> None:
+    ) -> Origin:
         """Records that the edit under way answers the question."""
         self.origins[question] = Origin("accepted" if accepted else "corrected", shown, blind, self.step)
+        return self.origins[question]
 
     def confirm(self, key: str, on_screen: Suggestion | None) -> None:
         """Accepts the label that an undecided component shows. The rules for links need one."""
@@ -189,9 +253,9 @@ class Draft:
 
     def offered(self, key: str, suggestion: Suggestion | None) -> str | None:
         """The label that a component shows until it is decided."""
-        return self._label_to_check(key) or (suggestion.label if suggestion else None)
+        return self.label_to_check(key) or (suggestion.label if suggestion else None)
 
-    def _label_to_check(self, key: str) -> str | None:
+    def label_to_check(self, key: str) -> str | None:
         return None if self.afresh else self.imported_labels.get(key)
 
     def conflicts(self) -> list[Link]:
@@ -201,7 +265,7 @@ class Draft:
         inherited = broken and breaking_rules(self.imported.links, self.imported_labels, self.scheme)
         return [link for link in broken if link not in inherited]
 
-    def _with_origin(self, key: str) -> Component:
+    def with_origin(self, key: str) -> Component:
         component, origin = self.components[key], self.origins.get(Question(key))
         if not origin:
             return component
@@ -213,9 +277,9 @@ class Draft:
         """The components in text order, each with the label that Enter would confirm and its suggestion."""
         shown = []
         for key in self.components:
-            component = self._with_origin(key)
-            suggestion = suggestions.get(Question(component.span), component.suggestion)
-            if not (self.is_decided(key) or self._label_to_check(key)):
+            component = self.with_origin(key)
+            suggestion = suggestions.get(Question(key), component.suggestion)
+            if not (self.is_decided(key) or self.label_to_check(key)):
                 component = replace(
                     component, label=suggestion.label if suggestion else None, source="suggested"
                 )
@@ -231,17 +295,35 @@ class Draft:
     def as_decided(self) -> AnnotatedText:
         """The text with no suggestion in it. An undecided component keeps its imported label."""
         # An imported file may itself hold a model's labels.
-        confirmed = (self._with_origin(key) for key in self.components if key not in self.proposed)
+        confirmed = (self.with_origin(key) for key in self.components if key not in self.proposed)
         components = tuple(replace(c, label=None) if c.source == "suggested" else c for c in confirmed)
-        return replace(self.imported, components=components, links=tuple(self.links))
+        links = self.exported(without_suggested(self.links))
+        return replace(self.imported, components=components, links=links, absences=self._absences())
 
-    def with_suggestions(self, suggestions: Suggestions) -> AnnotatedText:
-        """The text as on screen. A decided component carries the suggestion that the annotator saw."""
-        components, keys = [], self.keys_by_id
-        for shown in self.shown(suggestions):
-            own = self._with_origin(keys[shown.id])
-            if self.is_decided(keys[shown.id]) or not shown.label:
-                shown = own
-            components.append(replace(shown, suggestion=shown.suggestion or own.suggestion))
-        decided = self.as_decided()
-        return replace(decided, components=tuple(components), before_suggestions=decided)
+    def exported(self, links: Sequence[Link]) -> tuple[Link, ...]:
+        """The links, with their suggestions naming targets by id."""
+        ids = {key: component.id for key, component in self.components.items()}
+        return tuple(
+            replace(link, origin=link.origin.with_targets(ids))
+            if isinstance(link, ArgumentLink) and link.origin.suggestion
+            else link
+            for link in links
+        )
+
+    def _absences(self) -> tuple[Absence, ...]:
+        origins = {each.question: each.origin for each in self.imported.absences} | self.origins
+        if all(question.kind == "label" for question in origins):
+            return ()
+        lines, found = self.lines(), []
+        for kind in self.scheme.link_kinds:
+            asked = self._asked(kind)
+            empty = {
+                q: replace(origins[q], suggestion=None) for q in asked if q in origins and q not in lines
+            }
+            found += [Absence(q.about(self.components[q.component].id), empty[q]) for q in empty]
+            whole = link_question(WHOLE, kind)
+            confirmed = [*empty.values()] if len(empty) == len(asked) else []
+            confirmed += [origins[whole]] if whole in origins else []
+            if confirmed and all(question.link_kind != kind for question in lines):
+                found.append(Absence(whole, min(confirmed, key=lambda origin: origin.independent)))
+        return tuple(found)

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import product
 
 from atc_core.documents import AnnotatedText, Component, Question, Span
-from atc_core.documents.annotations import Attribute, Link, Note, Relation
+from atc_core.documents.annotations import ArgumentLink, Attribute, Link, Note, Origin, Relation
 
 # By annotator, the values that they gave: usually one, or none. None if they have no such span.
 Answers = dict[str, tuple[str, ...] | None]
@@ -78,14 +78,13 @@ class Jury:
         return found
 
     @cached_property
-    def _values(self) -> dict[tuple[str, Question[str]], set[str]]:
-        found: dict[tuple[str, Question[str]], set[str]] = defaultdict(set)
+    def _values(self) -> dict[tuple[str, Question[str]], dict[str, Origin]]:
+        found: dict[tuple[str, Question[str]], dict[str, Origin]] = defaultdict(dict)
         for name, links in self.links.items():
             for link in links:
-                if isinstance(link, Attribute | Relation):
-                    found[name, question_of(link)].add(
-                        link.value if isinstance(link, Attribute) else link.type
-                    )
+                if isinstance(link, ArgumentLink):
+                    value = link.value if isinstance(link, Attribute) else link.type
+                    found[name, question_of(link)][value] = link.origin
         return found
 
     def counterparts_of(self, span: Span) -> dict[str, str]:
@@ -107,23 +106,31 @@ class Jury:
         ends = product(*map(versions, question.ends))
         return [question.about(*keys) for keys in ends if len(set(keys)) == len(set(question.ends))]
 
-    def answers(self, question: Question[str], further: Counterparts) -> Answers:
+    def _given(self, question: Question[str], further: Counterparts) -> dict[str, dict[str, Origin] | None]:
         ends = [further[key] if key in further else self._counterparts[key] for key in question.ends]
 
-        def answer(name: str) -> tuple[str, ...] | None:
+        def given(name: str) -> dict[str, Origin] | None:
             keys = tuple(theirs.get(name, "") for theirs in ends)
-            return tuple(sorted(self._values.get((name, question.about(*keys)), ()))) if all(keys) else None
+            return self._values.get((name, question.about(*keys)), {}) if all(keys) else None
 
-        return {name: answer(name) for name in self.versions}
+        return {name: given(name) for name in self.versions}
+
+    def answers(self, question: Question[str], further: Counterparts) -> Answers:
+        given = self._given(question, further)
+        return {name: None if values is None else tuple(sorted(values)) for name, values in given.items()}
+
+    def origins(self, question: Question[str], further: Counterparts) -> list[Origin]:
+        return [
+            origin for values in self._given(question, further).values() for origin in (values or {}).values()
+        ]
 
 
-def question_of(link: Attribute | Relation) -> Question[str]:
-    if isinstance(link, Attribute):
-        return Question(link.target, "attribute", link.name)
-    return Question(link.source, "relation", target=link.target)
+def question_of(link: ArgumentLink) -> Question[str]:
+    """The question that annotators may differ on. For a relation, it is about its own target."""
+    return link.question._replace(target=link.target) if isinstance(link, Relation) else link.question
 
 
-def link_for(question: Question[str], value: str) -> Attribute | Relation:
+def link_for(question: Question[str], value: str) -> ArgumentLink:
     """The answer as a link between keys, with no id."""
     if question.target:
         return Relation("", value, question.component, question.target)

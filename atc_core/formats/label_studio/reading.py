@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pydantic import Field
 
 from atc_core.documents import Suggestion
-from atc_core.documents.annotations import Attribute, Link, Note, Relation, Source
+from atc_core.documents.annotations import Attribute, Link, Note, Origin, Relation, Source
+from atc_core.documents.questions import ON, relation_answer
 from atc_core.formats import jsonl, limits
 from atc_core.formats.base import Reading
 from atc_core.formats.brat.lines import shorten
@@ -103,7 +105,8 @@ def _add_task(reading: Reading, where: str, name: str, fields: Any) -> set[str]:
     if fields.get("predictions") and not task.predictions:
         unread.add("predictions (the export has only their numbers)")
     prediction = task.predictions[-1] if task.predictions else _Answer()
-    predicted, predicted_links = _marks(prediction.result, text, where, unread, predicted=True)
+    ours = prediction.model_version == MODEL_VERSION
+    predicted, predicted_links = _marks(prediction.result, text, where, unread, predicted=True, ours=ours)
     annotations = [annotation for annotation in task.annotations if not annotation.was_cancelled]
     if not annotations:
         add_marked(reading, where, name, text, predicted, predicted_links)
@@ -113,7 +116,7 @@ def _add_task(reading: Reading, where: str, name: str, fields: Any) -> set[str]:
         marks = [replace(mark, suggestion=suggestions.get((mark.id, mark.offsets))) for mark in marks]
         # In our own export, the two halves of an unfinished document. After a submission there, a span
         # that only the prediction has is one that the annotator deleted.
-        if prediction.model_version == MODEL_VERSION and annotation.lead_time is None:
+        if ours and annotation.lead_time is None:
             decided, known = {mark.id for mark in marks}, set(links)
             marks += [mark for mark in predicted if mark.id not in decided]
             links += [link for link in predicted_links if link not in known]
@@ -124,7 +127,7 @@ def _add_task(reading: Reading, where: str, name: str, fields: Any) -> set[str]:
 
 
 def _marks(
-    results: Sequence[_Result], text: str, where: str, unread: set[str], predicted: bool
+    results: Sequence[_Result], text: str, where: str, unread: set[str], predicted: bool, ours: bool = False
 ) -> tuple[list[Mark], list[Link]]:
     marks: dict[str, Mark] = {}
     links: list[Link] = []
@@ -142,16 +145,21 @@ def _marks(
         marks[mark.id], keys[region.id] = mark, mark.id
         links += [Note("", mark.id, note) for note in region.meta.text]
     for result in results:
+        # Our own prediction also holds the people's links that lead to a suggested component.
+        origin = partial(_origin, result, predicted and (not ours or result.origin == "prediction"))
         if result.type == "relation":
             ends = keys.get(result.from_id, result.from_id), keys.get(result.to_id, result.to_id)
             directions = {"left": [ends[::-1]], "bi": [ends, ends[::-1]]}.get(result.direction, [ends])
             types = [label for label in result.labels if label.strip()] or ["related"]
-            links += [Relation("", type_, *pair) for type_ in types for pair in directions]
+            links += [
+                Relation("", type_, *pair, origin(relation_answer(type_, pair[1])))
+                for type_ in types
+                for pair in directions
+            ]
         elif result.type == "choices" and result.id in keys and result.from_name.strip():
             name = result.from_name
-            links += [
-                Attribute("", name, keys[result.id], "" if c == name else c) for c in result.value.choices
-            ]
+            values = ("" if choice == name else choice for choice in result.value.choices)
+            links += [Attribute("", name, keys[result.id], value, origin(value or ON)) for value in values]
         elif result.type == "textarea" and result.id in keys and isinstance(result.value.text, tuple):
             links += [Note("", keys[result.id], note) for note in result.value.text]
         elif result.type != "labels":
@@ -172,8 +180,13 @@ def _mark(region: _Result, id_: str, text: str, where: str, predicted: bool) -> 
         # Label Studio quotes each line break as a backslash and an n.
         found = text[start:end]
         quote = found if quote in (found, re.sub(r"[\r\n]", r"\\n", found)) else quote.replace("\\n", "\n")
-    suggestion = None
-    if predicted and label and region.score is not None and 0 <= region.score <= 1:
-        suggestion = Suggestion(label, region.meta.votes, region.score, region.meta.tie)
-    source = "suggested" if predicted else SOURCES.get(region.origin, "imported")
-    return Mark(id_, ((start, end),), label, quote, source, suggestion)
+    origin = _origin(region, predicted, label)
+    return Mark(id_, ((start, end),), label, quote, origin.source, origin.suggestion)
+
+
+def _origin(result: _Result, predicted: bool, answer: str | None) -> Origin:
+    if not predicted:
+        return Origin(SOURCES.get(result.origin, "imported"))
+    if answer and result.score is not None and 0 <= result.score <= 1:
+        return Origin("suggested", Suggestion(answer, result.meta.votes, result.score, result.meta.tie))
+    return Origin("suggested")

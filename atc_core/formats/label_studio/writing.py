@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from atc_core.documents import AnnotatedText, Component, LabelScheme
-from atc_core.documents.annotations import Attribute, Note, Relation
+from atc_core.documents.annotations import ArgumentLink, Attribute, Link, Note, Origin, Relation, is_suggested
 from atc_core.formats.base import Documents
 from atc_core.formats.brat.reading import UNLABELLED
 from atc_core.formats.label_studio.reading import MODEL_VERSION, SOURCES
@@ -24,9 +24,11 @@ def write(documents: Documents, scheme: LabelScheme) -> bytes:
 def _task(document: AnnotatedText, scheme: LabelScheme) -> dict[str, Any]:
     task: dict[str, Any] = {"data": {"text": document.text, "name": document.name}}
     decided = [c for c in document.components if c.source != "suggested"]
+    settled = [link for link in document.links if not is_suggested(link)]
     if decided:
-        task["annotations"] = [{"result": _results(document, decided, scheme)}]
-    if len(decided) < len(document.components) or any(c.suggestion for c in decided):
+        task["annotations"] = [{"result": _results(document.text, decided, settled, scheme)}]
+    unsettled = len(decided) < len(document.components) or len(settled) < len(document.links)
+    if unsettled or any(c.suggestion for c in decided):
         # A span that the model has no label for is there too, so that a link to it is not lost.
         predicted = [
             c
@@ -36,7 +38,7 @@ def _task(document: AnnotatedText, scheme: LabelScheme) -> dict[str, Any]:
         ]
         prediction: dict[str, Any] = {
             "model_version": MODEL_VERSION,
-            "result": _results(document, predicted, scheme),
+            "result": _results(document.text, predicted, _as_predicted(document.links), scheme),
         }
         if scores := [c.suggestion.confidence for c in predicted if c.suggestion]:
             prediction["score"] = fmean(scores)
@@ -44,12 +46,22 @@ def _task(document: AnnotatedText, scheme: LabelScheme) -> dict[str, Any]:
     return task
 
 
-def _results(document: AnnotatedText, components: Sequence[Component], scheme: LabelScheme) -> list[Any]:
+def _as_predicted(links: Sequence[Link]) -> list[Link]:
+    """In a prediction, only a suggested link has an origin, since that of an accepted one reads the same."""
+    return [
+        replace(link, origin=Origin()) if isinstance(link, ArgumentLink) and not is_suggested(link) else link
+        for link in links
+    ]
+
+
+def _results(
+    text: str, components: Sequence[Component], links: Sequence[Link], scheme: LabelScheme
+) -> list[Any]:
     results: list[dict[str, Any]] = []
     first_regions: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {}
     for component in components:
         for number, (start, end) in enumerate(component.span.fragments, 1):
-            value = {"start": start, "end": end, "text": document.text[start:end]}
+            value = {"start": start, "end": end, "text": text[start:end]}
             region: dict[str, Any] = {
                 "id": component.id if number == 1 else f"{component.id}-part{number}",
                 "type": "labels",
@@ -63,7 +75,7 @@ def _results(document: AnnotatedText, components: Sequence[Component], scheme: L
                 region |= {"score": found.confidence, "meta": {"votes": found.votes, "tie": found.tie}}
             results.append(region)
             first_regions.setdefault(component.id, (region, value))
-    for link in document.links:
+    for link in links:
         if not link.references or not all(end in first_regions for end in link.references):
             continue
         region, value = first_regions[link.references[0]]
@@ -71,11 +83,24 @@ def _results(document: AnnotatedText, components: Sequence[Component], scheme: L
             region.setdefault("meta", {}).setdefault("text", []).append(link.text)
         elif isinstance(link, Relation):
             ends = {"from_id": link.source, "to_id": link.target, "direction": "right"}
-            results.append({"type": "relation", **ends, "labels": [link.type]})
+            results.append({"type": "relation", **ends, "labels": [link.type], **_provenance(link)})
         elif isinstance(link, Attribute) and _is_offered(link, scheme):
             chosen = {"type": "choices", "value": value | {"choices": [link.value or link.name]}}
-            results.append({"id": link.target, "from_name": link.name, "to_name": "text", **chosen})
+            results.append(
+                {"id": link.target, "from_name": link.name, "to_name": "text", **chosen, **_provenance(link)}
+            )
     return results
+
+
+def _provenance(link: ArgumentLink) -> dict[str, Any]:
+    origin = link.origin
+    if origin.source == "imported":
+        return {}
+    if origin.source != "suggested":
+        return {"origin": "manual" if origin.blind else _ORIGINS[origin.source]}
+    found = origin.suggestion
+    votes = {"score": found.confidence, "meta": {"votes": found.votes, "tie": found.tie}} if found else {}
+    return {"origin": "prediction"} | votes
 
 
 def _is_offered(attribute: Attribute, scheme: LabelScheme) -> bool:

@@ -4,9 +4,11 @@ import threading
 from collections.abc import Iterator
 
 from atc_core.documents import Ballot, Document
-from atc_core.models.base import Model, Task
+from atc_core.models.base import Model, Task, by_kin
 from atc_core.models.committee.members import Member
 from atc_core.models.fitting import fitted
+from atc_core.models.links.members import ballots_of, link_committee
+from atc_core.models.links.scores import LinkBallots
 from atc_core.selection import Pool, Round
 from atc_core.selection.pool import one_sided
 from atc_core.support import AtcError
@@ -53,7 +55,18 @@ class Committee(Model):
     def vote(self, task: Task, cancel: threading.Event) -> Iterator[Ballot]:
         members = [self._member(task.pool, round_.number) for round_ in task.rounds]
         for index, voter in fitted(members, cancel):
-            yield Ballot(members[index].number, tuple(map(self.by_kin, voter.votes(task.document))))
+            yield Ballot(
+                members[index].number, tuple(by_kin(v, self.scheme) for v in voter.votes(task.document))
+            )
+
+    def prepare_links(self, pool: Pool) -> None:
+        link_committee(pool, self.scheme, self.settings.seed, self.settings.n, threading.Event())
+
+    def score_links(self, task: Task, pool: Pool, cancel: threading.Event) -> LinkBallots:
+        training_set = pool.training_set_for(task.document)
+        size = self.settings.n if len(training_set) > 1 else 1
+        members = link_committee(training_set, self.scheme, self.settings.seed, size, cancel)
+        return ballots_of(members, task.document, joint=True)
 
     def _member(self, pool: Pool, number: int) -> Member:
         return Member(self.scheme, pool, self.settings.seed, number)

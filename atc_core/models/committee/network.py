@@ -9,6 +9,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, chain, groupby
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 
 from atc_core.documents import Document, Example, LabelScheme
 from atc_core.models.features.profiles import Floats, Profile, profile
+from atc_core.models.optimizing import Adam, dense_layer, dropout, one_thread
 
 WIDTH = 32
 MOST_TERMS = 6000
@@ -95,11 +97,7 @@ class Pass:
     """One run through the network. With `chance`, parts drop out at random, as in training."""
 
     def __init__(self, weights: Weights, batch: Batch, chance: np.random.Generator | None = None) -> None:
-        def kept(like: Floats, dropout: float) -> Any:
-            if chance is None:
-                return np.float32(1)
-            return (chance.random(like.shape, dtype=np.float32) >= dropout) / np.float32(1 - dropout)
-
+        kept = partial(dropout, chance=chance)
         self._weights, self._views = weights, batch.views()
         self._terms = np.zeros((len(batch.paragraphs), len(batch.terms)), dtype=batch.values.dtype)
         self._terms[batch.rows, batch.columns] = batch.values * kept(batch.values, TERM_DROPOUT)
@@ -159,8 +157,6 @@ class SpanNetwork:
 
 
 def fit_network(examples: Sequence[Example], scheme: LabelScheme, seed: int) -> SpanNetwork:
-    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
-
     pieces = [piece for e in examples for piece in _pieces(e.document, scheme.first_line_is_title)]
     reader = _reader_for(pieces)
     labels = [scheme.names.index(label) for example in examples for label in example.labels]
@@ -170,17 +166,13 @@ def fit_network(examples: Sequence[Example], scheme: LabelScheme, seed: int) -> 
     batches = list(zip(inputs, np.split(truth, ends[:-1]), strict=True))
     chance = np.random.default_rng(seed)
     weights = initial_weights(reader, len(scheme.names), chance)
-    # With more threads, sums would be rounded differently from one machine to the next.
-    with threadpool_limits(1):
+    with one_thread():
         _descend(weights, batches, chance)
     return SpanNetwork(reader, weights)
 
 
 def initial_weights(reader: Reader, labels: int, chance: np.random.Generator) -> Weights:
-    def layer(inputs: int, outputs: int) -> tuple[Floats, Floats]:
-        weights = chance.standard_normal((inputs, outputs), dtype=np.float32) / inputs**0.5
-        return weights, np.zeros(outputs, dtype=np.float32)
-
+    layer = partial(dense_layer, chance=chance)
     return Weights(
         np.zeros((len(reader.term_numbers), WIDTH), dtype=np.float32),
         *layer(len(reader.centres), WIDTH),
@@ -193,16 +185,13 @@ def _descend(weights: Weights, batches: Sequence[tuple[Batch, Floats]], chance: 
     """Changes `weights` in place, by Adam at a falling rate."""
     epochs = max(EPOCHS, LEAST_STEPS // len(batches))
     order = [index for _ in range(epochs) for index in chance.permutation(len(batches))]
-    moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in weights[1:]]
+    adam = Adam(weights[1:])
     for step, index in enumerate(order, 1):
         batch, truth = batches[index]
         slopes = Pass(weights, batch, chance).slopes(truth)
         left = 1 - (step - 1) / len(order)
         weights.terms[batch.terms] -= left * TERM_RATE / BATCH_SPANS * slopes.terms
-        for layer, slope, (mean, square) in zip(weights[1:], slopes[1:], moments, strict=True):
-            mean += 0.1 * (slope - mean)
-            square += 0.01 * (slope**2 - square)
-            layer -= left * RATE / (1 - 0.9**step) * mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-6)
+        adam.step(slopes[1:], left * RATE)
 
 
 def _reader_for(pieces: Sequence[Profile]) -> Reader:

@@ -1,9 +1,10 @@
-"""A fitted member of the committee: a CRF and a small network, whose probabilities are multiplied."""
+"""A CRF and a small network, whose probabilities are multiplied. Folders of 0.2.0 hold just these."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from io import BytesIO
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from atc_core.documents import Document, Example, LabelScheme, Vote
 from atc_core.models.committee.crf import Crf, Recipe, fit
 from atc_core.models.committee.network import SpanNetwork, fit_network
 from atc_core.models.features.terms import Emphasis
+from atc_core.models.optimizing import Numbers
 
 RECIPE = Recipe(Emphasis(place=1, size=1, overlap=1, context=0.8, content=0.5), l2=2, iterations=50)
 # On a pool as small as the samples, for which the first page waits, the CRF settles sooner.
@@ -26,18 +28,15 @@ RARITY_POWER = 0.25
 _LEAST = 1e-6
 
 
-def fit_voter(examples: Sequence[Example], scheme: LabelScheme, seed: int) -> bytes:
-    """Fits a member, and returns it as an archive of plain arrays in NumPy's format."""
+def voter_arrays(examples: Sequence[Example], scheme: LabelScheme, seed: int) -> dict[str, Any]:
+    """Fits both learners, and returns the arrays of which a `Voter` reads an archive."""
     counts = Counter(label for example in examples for label in example.labels)
     recipe = replace(RECIPE, iterations=FEW_ITERATIONS) if counts.total() < FEW_SPANS else RECIPE
-    archive = BytesIO()
-    np.savez(
-        archive,
-        crf=np.frombuffer(fit(examples, scheme, recipe), dtype=np.uint8),
-        label_counts=[counts[name] for name in scheme.names],
+    return {
+        "crf": np.frombuffer(fit(examples, scheme, recipe), dtype=np.uint8),
+        "label_counts": [counts[name] for name in scheme.names],
         **fit_network(examples, scheme, seed).as_arrays(),
-    )
-    return archive.getvalue()
+    }
 
 
 class Voter:
@@ -54,8 +53,11 @@ class Voter:
         self._leaning = (counts > 0) / (counts + 1) ** RARITY_POWER
 
     def votes(self, document: Document) -> tuple[Vote, ...]:
-        if not document.spans:
-            return ()
+        rows = self.probabilities(document).round(6).tolist() if document.spans else []
+        return tuple(Vote.most_probable(dict(zip(self._scheme.names, row, strict=True))) for row in rows)
+
+    def probabilities(self, document: Document) -> Numbers:
+        """A row for each span. The document must have at least one."""
         by_crf = np.array([list((vote.probabilities or {}).values()) for vote in self._crf.votes(document)])
         by_network = self._network.probabilities(document, self._scheme.first_line_is_title)
         odds = (
@@ -63,5 +65,5 @@ class Voter:
             * (by_network + _LEAST) ** self._network_power
             * self._leaning
         )
-        rows = (odds / odds.sum(axis=1, keepdims=True)).round(6).tolist()
-        return tuple(Vote.most_probable(dict(zip(self._scheme.names, row, strict=True))) for row in rows)
+        shares: Numbers = odds / odds.sum(axis=1, keepdims=True)
+        return shares

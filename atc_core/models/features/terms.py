@@ -15,6 +15,8 @@ from atc_core.support.memory import DOCUMENTS_CACHED
 
 Features = dict[str, float]
 
+PARTS = ("whole", "introduction", "body", "conclusion")
+
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 # crfsuite cannot take a NUL or half a surrogate pair.

@@ -6,7 +6,11 @@ from collections.abc import Iterator
 from atc_core.documents import Ballot, Vote
 from atc_core.models.base import Model, Task
 from atc_core.models.few_shot.ridge import probabilities
-from atc_core.selection import Round
+from atc_core.models.links.learner import LinkModel
+from atc_core.models.links.members import ballots_of
+from atc_core.models.links.scores import LinkBallots
+from atc_core.models.links.teaching import Conventions
+from atc_core.selection import Pool, Round
 from atc_core.selection.pool import one_sided
 
 
@@ -21,6 +25,17 @@ class FewShot(Model):
             if cancel.is_set():
                 return
             yield Ballot(round_.number, self._votes(task, round_), round_.ranks)
+
+    def prepare_links(self, pool: Pool) -> None:
+        """Does nothing: each round is fitted when it is asked."""
+
+    def score_links(self, task: Task, pool: Pool, cancel: threading.Event) -> LinkBallots:
+        if not task.rounds:
+            return super().score_links(task, pool, cancel)
+        shown = {example.whole_key: example for round_ in task.rounds for example in round_.examples}
+        usual = Conventions.of([shown[key] for key in sorted(shown)], self.scheme)
+        models = [LinkModel.fit(round_.examples, self.scheme, usual) for round_ in task.rounds]
+        return ballots_of(models, task.document, joint=True)
 
     def _votes(self, task: Task, round_: Round) -> tuple[Vote, ...]:
         if cause := self._nothing_to_learn(round_):

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from atc_core.documents import Document, Example, LabelScheme
 from atc_core.documents.text.layout import lay_out
+from atc_core.models.choices import softmax
 from atc_core.models.features.profiles import profile
 from atc_core.models.features.terms import Emphasis, Features, describe, grams, part_of, passage_at
+from atc_core.models.optimizing import Numbers
 from atc_core.support.memory import DOCUMENTS_CACHED
-
-Numbers = NDArray[np.float64]
 
 # A few documents teach where labels stand and what introduces them, but little about the words inside spans.
 EMPHASIS = Emphasis(place=0.05, size=0.1, overlap=0.22, context=0.26, content=0.1)
@@ -84,9 +84,7 @@ def probabilities(examples: Sequence[Example], scheme: LabelScheme, document: Do
     for label in np.flatnonzero(counts):
         influences = _solve(lambda x: scores_from(x)[:known] + penalties * x, 1.0 * (labels == label))
         scores[:, label] = scores_from(influences)[known:]
-    odds = np.exp(SHARPNESS * (scores - scores.max(axis=1, keepdims=True)))
-    shares: Numbers = odds / odds.sum(axis=1, keepdims=True)
-    return shares
+    return softmax(SHARPNESS * scores)
 
 
 def _solve(times: Callable[[Numbers], Numbers], target: Numbers) -> Numbers:

@@ -12,6 +12,8 @@ from atc_core.support import AtcError
 MANIFEST_FILE = "atc-model.json"
 # Raise this with any change to what a method feeds its network, or stored models will be misread.
 FORMAT = 1
+# What `best` adds for plain text and links. Each name has the version of its features.
+SPANS_FILE, LINKS_FILE = "spans-v4.zlib", "links-v1.npz"
 
 
 class TrainingOptions(BaseModel):

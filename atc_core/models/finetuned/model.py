@@ -2,15 +2,24 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Protocol
+from typing import Any, Protocol
 
 from atc_core.documents import Ballot, Document, LabelScheme, RunSettings, Vote
-from atc_core.models.base import Model, Task
-from atc_core.models.finetuned.manifest import ModelManifest, check_files, from_another_version, read_manifest
+from atc_core.models.base import Model, Task, by_kin
+from atc_core.models.finetuned.manifest import (
+    SPANS_FILE,
+    ModelManifest,
+    check_files,
+    from_another_version,
+    read_manifest,
+)
+from atc_core.models.links.scores import LinkBallots
 from atc_core.models.llm.hf import HuggingFace
+from atc_core.models.spans.finder import SpanFinder
 from atc_core.models.turns import LOCAL_MODELS
 from atc_core.selection import Pool, Round
 from atc_core.support import AtcError, require_torch
@@ -18,7 +27,7 @@ from atc_core.support.processes import library_said
 
 # What a `lora` model is asked, in training and ever after. Its weights replace examples and definitions.
 LORA_PROMPT = RunSettings(k=0, n=1, prompt="compact", info=False, essay=True, fts=False, one_by_one=False)
-_CLASSIFIERS = {"best": "combined:Combined", "featxt": "component_network:ComponentNetwork.load"}
+_CLASSIFIERS = {"best": "combined:open_combined", "featxt": "component_network:ComponentNetwork.load"}
 
 
 class Classifier(Protocol):
@@ -69,6 +78,37 @@ class Trained(Model):
     def describe_progress(self, done: int | None, rounds: int) -> str:
         return "The trained model is voting. The first time, it has to load."
 
+    def finds_spans(self) -> bool:
+        # The pages ask this about a folder that is gone, too. `check` says so.
+        with suppress(AtcError):
+            return SPANS_FILE in self.manifest.checksums
+        return False
+
+    def has_own_links(self) -> bool:
+        """Its links hold only under the rules that it was trained with."""
+        return self.finds_spans() and self.manifest.scheme.rules_key == self.scheme.rules_key
+
+    def span_finder(self, text: str, pool: Pool, cancel: threading.Event) -> SpanFinder | None:
+        if not self.finds_spans():
+            return super().span_finder(text, pool, cancel)
+        with LOCAL_MODELS.turn("", cancel):
+            finder: SpanFinder = self._reader().span_finder(text)
+        return finder
+
+    def score_links(self, task: Task, pool: Pool, cancel: threading.Event) -> LinkBallots:
+        if not self.has_own_links():
+            return super().score_links(task, pool, cancel)
+        with LOCAL_MODELS.turn(task.owner, cancel):
+            ballots: LinkBallots = self._reader().score_links(task.document)
+        return ballots
+
+    def prepare_links(self, pool: Pool) -> None:
+        if not self.has_own_links():
+            super().prepare_links(pool)
+
+    def _reader(self) -> Any:
+        return _open(self.folder, _stamp(self.folder))
+
     def plan(self, document: Document, pool: Pool) -> Task:
         return Task(
             document, Pool(), (Round(1),), remark="One vote only: a trained model would only repeat itself."
@@ -78,10 +118,10 @@ class Trained(Model):
         if cancel.is_set():
             return
         with LOCAL_MODELS.turn(task.owner, cancel):
-            classifier = _open(self.folder, _stamp(self.folder))
+            classifier: Classifier | None = self._reader()
             rows = classifier.probabilities(task.document) if classifier else []
         if classifier:
-            yield Ballot(1, tuple(self.by_kin(self._vote(row)) for row in rows))
+            yield Ballot(1, tuple(by_kin(self._vote(row), self.scheme) for row in rows))
         else:
             settings = LORA_PROMPT.model_copy(update={"model": f"hf:{self.folder}"})
             yield from HuggingFace(self.manifest.scheme, settings).vote(task, cancel)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate, groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -17,7 +17,7 @@ from atc_core.models.pretrained import open_network, open_tokenizer
 
 _HEAD_FILE = "head.safetensors"
 _TUNED_LAYERS = 4
-_HEAD_WIDTH = 256
+HEAD_WIDTH = 256
 
 
 def open_encoder(folder: Path, **settings: object) -> Any:
@@ -32,24 +32,25 @@ class Head(nn.Module):  # type: ignore[misc]
     def __init__(self, width: int, labels: int) -> None:
         super().__init__()
         self.token_hints = nn.Embedding(HINTS, width)
-        self.component_hints = nn.Embedding(HINTS, _HEAD_WIDTH)
+        self.component_hints = nn.Embedding(HINTS, HEAD_WIDTH)
         # At first, the encoder's upper layers get just what they were pretrained on.
         nn.init.zeros_(self.token_hints.weight)
         nn.init.normal_(self.component_hints.weight, std=0.3)
-        self.narrow = nn.Linear(2 * width, _HEAD_WIDTH)
-        self.paragraph = nn.LSTM(_HEAD_WIDTH, _HEAD_WIDTH // 2, bidirectional=True)
-        self.decide = nn.Linear(2 * _HEAD_WIDTH, labels)
+        self.narrow = nn.Linear(2 * width, HEAD_WIDTH)
+        self.paragraph = nn.LSTM(HEAD_WIDTH, HEAD_WIDTH // 2, bidirectional=True)
+        self.decide = nn.Linear(2 * HEAD_WIDTH, labels)
         self.dropout = nn.Dropout(0.1)
 
     def forward(self, states: Any, passage: Passage) -> Any:
+        """A row for each component: what it says by itself, and in the company of its paragraph."""
         components = passage.components
         words = _means(states, [component.words for component in components])
         lead_ins = _means(states, [component.lead_in for component in components])
         alone = nn.functional.gelu(self.narrow(self.dropout(torch.cat([words, lead_ins], 1))))
-        alone = alone + self.component_hints(_indices([component.hint for component in components]))
+        alone = alone + self.component_hints(indices([component.hint for component in components]))
         sizes = [len(list(group)) for _, group in groupby(components, lambda component: component.paragraph)]
         in_company = torch.cat([self.paragraph(paragraph)[0] for paragraph in alone.split(sizes)])
-        return self.decide(self.dropout(torch.cat([alone, in_company], 1)))
+        return self.dropout(torch.cat([alone, in_company], 1))
 
 
 class PassageNetwork(nn.Module):  # type: ignore[misc]
@@ -65,7 +66,7 @@ class PassageNetwork(nn.Module):  # type: ignore[misc]
         self.to(device()).eval()
 
     @classmethod
-    def load(cls, folder: Path, scheme: LabelScheme) -> PassageNetwork:
+    def load(cls, folder: Path, scheme: LabelScheme) -> Self:
         network = cls(open_encoder(folder), open_tokenizer(folder), scheme)
         network.head.load_state_dict(load_file(folder / _HEAD_FILE))
         return network
@@ -87,26 +88,29 @@ class PassageNetwork(nn.Module):  # type: ignore[misc]
 
     def frozen_states(self, passage: Passage) -> Any:
         tokens = [self.tokenizer.cls_token_id, *passage.tokens, self.tokenizer.sep_token_id]
-        states = self.encoder.embeddings(input_ids=_indices(tokens)[None])
+        states = self.encoder.embeddings(input_ids=indices(tokens)[None])
         for layer in self.encoder.encoder.layer[:-_TUNED_LAYERS]:
             states = layer(states)
         return states
 
-    def forward(self, frozen_states: Any, passage: Passage) -> Any:
-        """A row of logits for each component."""
-        states = frozen_states + self.head.token_hints(_indices([0, *passage.hints, 0]))
+    def token_states(self, frozen_states: Any, hints: Sequence[int]) -> Any:
+        states = frozen_states + self.head.token_hints(indices([0, *hints, 0]))
         with mixed_precision():
             for layer in self.tuned:
                 states = layer(states)
-        return self.head(states[0, 1:-1].float(), passage)
+        return states[0, 1:-1].float()
 
     def probabilities(self, document: Document) -> list[list[float]]:
         with torch.inference_mode():
-            logits = [self(self.frozen_states(passage), passage) for passage in self.passages(document)]
+            logits = [
+                self.head.decide(self.head(self.token_states(self.frozen_states(p), p.hints), p))
+                for p in self.passages(document)
+                if p.components
+            ]
         return [row for rows in logits for row in rows.softmax(1).tolist()]
 
 
-def _indices(numbers: Sequence[int]) -> Any:
+def indices(numbers: Sequence[int]) -> Any:
     return torch.tensor(numbers, dtype=torch.long, device=device())
 
 
@@ -114,4 +118,4 @@ def _means(states: Any, groups: Sequence[Sequence[int]]) -> Any:
     """The mean state of each group of tokens, which is zero for an empty group."""
     starts = [0, *accumulate(map(len, groups[:-1]))]
     positions = [position for group in groups for position in group]
-    return nn.functional.embedding_bag(_indices(positions), states, _indices(starts), mode="mean")
+    return nn.functional.embedding_bag(indices(positions), states, indices(starts), mode="mean")

@@ -31,6 +31,19 @@ class Passage:
     tokens: list[int]
     hints: list[int]
     components: list[Component]
+    # Each token's characters in the text.
+    offsets: Sequence[Range]
+
+    @property
+    def plain_hints(self) -> list[int]:
+        """The hints without what they say about spans."""
+        return [hint - hint % _ROLES for hint in self.hints]
+
+    @property
+    def tags(self) -> list[int]:
+        """For each token: 0 outside any span, 1 at the start of one, and 2 further in."""
+        starts = {component.words[0] for component in self.components if component.words}
+        return [1 if at in starts else 2 * bool(hint % _ROLES) for at, hint in enumerate(self.hints)]
 
 
 def cut_passages(
@@ -68,13 +81,15 @@ def cut_passages(
         first = bisect_right(ends, document.spans[component.index].start)
         return windows[bisect_right(windows, first, key=lambda window: window.start) - 1]
 
+    grouped = {window: list(group) for window, group in groupby(components, window_of)}
     return [
         Passage(
             tokens[window.start : window.stop],
             hints[window.start : window.stop],
-            [_moved_into(window, component) for component in group],
+            [_moved_into(window, component) for component in grouped.get(window, ())],
+            offsets[window.start : window.stop],
         )
-        for window, group in groupby(components, window_of)
+        for window in windows
     ]
 
 

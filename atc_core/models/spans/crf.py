@@ -5,18 +5,22 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
 from atc_core.documents import Document
+from atc_core.models.optimizing import Numbers, likeliest_weights
 from atc_core.models.spans.boundary_stats import BoundaryStats, count_boundaries
 from atc_core.models.spans.features import EMPHASIS, describe_steps
-from atc_core.models.spans.lattice import Lattice, Numbers, Phase, path_of, possible_steps
+from atc_core.models.spans.lattice import Lattice, Phase, path_of, possible_steps
 from atc_core.models.spans.text import Paragraph, Run, read_paragraphs
 
-THRESHOLD = 0.35
+# A span is proposed from this probability. So is a less likely one whose words are likely to be in some span,
+# since adding a span, with its label and links, takes more edits than moving or deleting one.
+THRESHOLD = 0.3
+LEAST_PROBABILITY, LEAST_COVERAGE = 0.1, 0.6
 # The standard deviation of the prior on each weight.
 SPREAD = 0.6
 # In a pool of few words, a sentence's place says more than its wording, so those weights may grow more.
@@ -24,6 +28,16 @@ WORDS_LEARNED, PLACE_EMPHASIS = (0, 15_000), (4, 1)
 ITERATIONS = 50
 # About 700 essays. Bounds the time and memory of a fit, however large the pool.
 MOST_WORDS = 250_000
+_CERTAIN = 1000
+
+
+class Opinion(NamedTuple):
+    """Another model's view of a paragraph, and the powers with which it and the CRF count."""
+
+    # A row for each word: that it is outside any span, begins one, or continues one.
+    log_probabilities: Numbers
+    power: float
+    crf_power: float
 
 
 class SpanCrf(BaseModel):
@@ -34,20 +48,46 @@ class SpanCrf(BaseModel):
     def load(cls, model: bytes) -> SpanCrf:
         return cls.model_validate_json(zlib.decompress(model))
 
-    def runs(self, paragraph: Paragraph) -> list[Run]:
-        """The probable spans. Of two that overlap, the more probable stays."""
-        steps = sorted(set(possible_steps(paragraph, self.boundaries)))
-        scores = [
-            sum(self.weights.get(name, 0.0) for name in features)
-            for features in describe_steps(paragraph, steps, self.boundaries)
-        ]
-        _, probabilities = Lattice([steps]).weigh(np.array(scores))
-        probable = [
-            (-probability, start, end)
-            for probability, ((start, phase), (end, _)) in zip(probabilities, steps, strict=True)
-            if phase == Phase.OPENED and probability >= THRESHOLD
-        ]
+    def runs(
+        self,
+        paragraph: Paragraph,
+        opinion: Opinion | None = None,
+        kept: Sequence[Run] = (),
+        barred: Sequence[Run] = (),
+    ) -> list[Run]:
+        """The probable spans, given the `kept` ones and apart from the `barred` words.
+
+        Of two that overlap, the more probable stays.
+        """
+        steps = sorted(set(possible_steps(paragraph, self.boundaries, kept)))
+        described = describe_steps(paragraph, steps, self.boundaries)
+        scores = np.array([sum(self.weights.get(name, 0.0) for name in features) for features in described])
+        starts, phases, ends = np.array([(start, phase, end) for (start, phase), (end, _) in steps]).T
+        is_span = phases == Phase.OPENED
+        if opinion is not None:
+            scores *= opinion.crf_power
+            scores[is_span] += opinion.power * _in_opinion(
+                opinion.log_probabilities, starts[is_span], ends[is_span]
+            )
+        for start, end in barred:
+            scores[is_span & (starts < end) & (start < ends)] -= _CERTAIN
+        for start, end in kept:
+            scores[is_span & (starts == start) & (ends == end)] += _CERTAIN * (len(barred) + 1)
+        _, probabilities = Lattice([steps]).weigh(scores)
+        starts, ends, probabilities = starts[is_span], ends[is_span], probabilities[is_span]
+        size = len(paragraph.words) + 1
+        inside = np.bincount(starts, probabilities, size) - np.bincount(ends, probabilities, size)
+        covered = np.concatenate([[0], inside.cumsum().cumsum()])
+        coverage = (covered[ends] - covered[starts]) / (ends - starts)
+        likely = (probabilities >= THRESHOLD) | (
+            (probabilities >= LEAST_PROBABILITY) & (coverage >= LEAST_COVERAGE)
+        )
+        probable = zip(
+            (-probabilities[likely]).tolist(), starts[likely].tolist(), ends[likely].tolist(), strict=True
+        )
         taken = np.zeros(len(paragraph.words), dtype=bool)
+        for start, end in barred:
+            taken[start:end] = True
         runs = []
         for _, start, end in sorted(probable):
             if not taken[start:end].any():
@@ -56,11 +96,19 @@ class SpanCrf(BaseModel):
         return sorted(runs)
 
 
+def _in_opinion(opinion: Numbers, starts: Any, ends: Any) -> Numbers:
+    """For each span, how much likelier its words are in it than outside any."""
+    outside, begins, continues = opinion.T
+    inside = np.concatenate([[0], (continues - outside).cumsum()])
+    found: Numbers = (begins - outside)[starts] + inside[ends] - inside[starts + 1]
+    return found
+
+
 def fit(documents: Sequence[Document], first_line_is_title: bool) -> bytes:
     """Fits a model and returns it as compressed JSON. Some document must have a word."""
     from scipy.sparse import csr_array
 
-    marked = list(_marked_paragraphs(documents, first_line_is_title))
+    marked = list(marked_paragraphs(documents, first_line_is_title))
     boundaries = count_boundaries(marked)
     column_of: dict[str, int] = defaultdict(count().__next__)
     columns, row_ends = array("i"), array("i", [0])
@@ -79,12 +127,14 @@ def fit(documents: Sequence[Document], first_line_is_title: bool) -> bytes:
     words = sum(len(paragraph.words) for paragraph, _ in marked)
     emphasis = EMPHASIS | {"place": float(np.interp(words, WORDS_LEARNED, PLACE_EMPHASIS))}
     spreads = SPREAD * np.array([emphasis.get(name.partition(" ")[0], 1.0) for name in names])
-    weights = _likeliest_weights(table[:, repeated], np.array(chosen), Lattice(graphs), spreads)
+    weights = likeliest_weights(
+        table[:, repeated], np.array(chosen), Lattice(graphs).weigh, spreads, ITERATIONS
+    )
     rounded = {name: weight for name, weight in zip(names, weights.round(3).tolist(), strict=True) if weight}
     return zlib.compress(SpanCrf(boundaries=boundaries, weights=rounded).model_dump_json().encode())
 
 
-def _marked_paragraphs(
+def marked_paragraphs(
     documents: Sequence[Document], first_line_is_title: bool
 ) -> Iterator[tuple[Paragraph, list[Run]]]:
     words = 0
@@ -94,27 +144,3 @@ def _marked_paragraphs(
             words += len(paragraph.words)
             if words >= MOST_WORDS:
                 return
-
-
-def _likeliest_weights(table: Any, chosen: Numbers, lattice: Lattice, spreads: Numbers) -> Numbers:
-    """Maximises the likelihood. `table` is steps by features; `chosen` is 1 on the marked paths."""
-    from scipy.optimize import minimize
-    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
-
-    # Searching in units of each weight's rough uncertainty needs far fewer iterations.
-    units = (spreads**-2 + 0.05 * (table.T @ (chosen + 0.02))) ** -0.5
-
-    def loss_and_slope(point: Numbers) -> tuple[float, Numbers]:
-        weights = point * units
-        scores, pull = table @ weights, weights / spreads**2
-        log_total, probabilities = lattice.weigh(scores)
-        loss = log_total - scores @ chosen + weights @ pull / 2
-        return loss, (table.T @ (probabilities - chosen) + pull) * units
-
-    # With more threads, sums would be rounded differently from one machine to the next.
-    with threadpool_limits(1):
-        found = minimize(
-            loss_and_slope, np.zeros(len(units)), jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS}
-        )
-    weights: Numbers = found.x * units
-    return weights

@@ -6,8 +6,8 @@ from enum import IntEnum
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from atc_core.models.optimizing import Numbers
 from atc_core.models.spans.boundary_stats import BoundaryStats
 from atc_core.models.spans.text import Paragraph, Run, is_sign
 
@@ -27,7 +27,6 @@ class Phase(IntEnum):
 
 Node = tuple[int, Phase]
 Step = tuple[Node, Node]
-Numbers = NDArray[np.float64]
 
 
 def path_of(paragraph: Paragraph, runs: Sequence[Run]) -> set[Step]:
@@ -37,12 +36,25 @@ def path_of(paragraph: Paragraph, runs: Sequence[Run]) -> set[Step]:
     return set(pairwise(sorted(nodes)))
 
 
-def possible_steps(paragraph: Paragraph, boundaries: BoundaryStats) -> Iterator[Step]:
-    """Spans, their starts and ends, the text around and between them, and sentences that have none."""
+def possible_steps(
+    paragraph: Paragraph, boundaries: BoundaryStats, given: Sequence[Run] = ()
+) -> Iterator[Step]:
+    """Spans, their starts and ends, the text around and between them, and sentences that have none.
+
+    The `given` spans are among them, wherever their edges lie.
+    """
     sentences = [
-        (_starts(paragraph, sentence, boundaries), _ends(paragraph, sentence, boundaries))
-        for sentence in pairwise(paragraph.breaks)
+        (
+            sorted(
+                {*_starts(paragraph, (first, last), boundaries), *(s for s, _ in given if first <= s < last)}
+            ),
+            sorted(
+                {*_ends(paragraph, (first, last), boundaries), *(e for _, e in given if first < e <= last)}
+            ),
+        )
+        for first, last in pairwise(paragraph.breaks)
     ]
+    yield from (((start, Phase.OPENED), (end, Phase.CLOSING)) for start, end in given)
     for index, (starts, ends) in enumerate(sentences):
         before, after = ((gap, Phase.BREAK) for gap in paragraph.breaks[index : index + 2])
         in_reach = sentences[index : index + boundaries.most_sentences]

@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from atc_core.documents import Range, Span
 from atc_core.documents.text.layout import find_blocks, find_sentences, main_part
@@ -28,6 +29,10 @@ class Paragraph:
 
     def span(self, run: Run) -> Span:
         return Span.between(self.ranges[run[0]][0], self.ranges[run[1] - 1][1])
+
+    @property
+    def sentences(self) -> list[Span]:
+        return list(map(self.span, pairwise(self.breaks)))
 
     def runs(self, spans: Sequence[Span]) -> list[Run]:
         """The words that spans touch. Gaps are closed, and of two that overlap the earlier, longer wins."""

@@ -95,7 +95,7 @@ def find_position(context: ProjectContext, ahead: int) -> QueuePosition | None:
 def admit(context: ProjectContext, opened: OpenDocument, votes: VotingStatus, tab: str = "") -> Cover:
     """Passes a document through the blind gate. `tab` is given for the one that is sent ahead."""
     editing.note_opened(context, opened)
-    return blindness.admit(context, [opened], votes.suggestions, tab)[0]
+    return blindness.admit(context, [opened], votes.advice(opened.draft).suggestions, tab)[0]
 
 
 def frame_data(context: ProjectContext, queue: QueuePosition, further_tabs: tuple[str, ...] = ()) -> Json:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from atc_core.actions import ProjectContext, blindness, editing
 from atc_core.actions.context import GUEST
+from atc_core.actions.suggest import steering
 from atc_core.documents.editing.decisions import Decision
 from atc_core.support.errors import SignedOut
 from atc_core.ui.widgets import say
@@ -61,7 +62,7 @@ def receive(context: ProjectContext, key: str) -> Delivery:
                 delivery.decisions.append(_decision(item, message["now"], received))
         except ValidationError:
             refusals.append("An edit could not be understood. Reload the page.")
-    refusals += editing.record(context, delivery.decisions) if delivery.decisions else []
+    refusals += steering.record(context, delivery.decisions)
     delivery.refusal = " ".join(dict.fromkeys(refusals))
     return delivery
 

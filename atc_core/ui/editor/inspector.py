@@ -39,7 +39,7 @@ def show(
     elif tab == "Votes":
         from atc_core.ui.editor.vote_chart import show_vote_chart
 
-        show_vote_chart(opened, votes, suggester.context.scheme)
+        show_vote_chart(opened, votes, suggester.context.scheme, suggester.links)
     elif tab in TABS and not inspection:
         say("info", "Choosing examples sends titles or texts, the pool’s too, to the embedding server.")
         st.button("Choose examples", on_click=lambda: st.session_state.update(preview=opened.id))

@@ -1,5 +1,7 @@
 """The lines above the text that say what the model is doing, and what to do next."""
 
+from collections.abc import Collection
+
 from atc_core.actions import Job, OpenDocument, ProjectContext
 from atc_core.actions.blindness import Cover, Exposure
 from atc_core.actions.editing import QueuePosition
@@ -8,7 +10,8 @@ from atc_core.actions.suggest import chores
 from atc_core.actions.suggest.suggester import Suggester, VotingStatus
 from atc_core.documents import Usage
 from atc_core.documents.editing.decisions import in_force
-from atc_core.documents.links import broken_rule, describe_link
+from atc_core.documents.editing.showing import is_replaced
+from atc_core.documents.links import broken_rule, describe_kinds, describe_link
 from atc_core.support import counted
 from atc_core.ui.editor.views import Json
 
@@ -29,16 +32,37 @@ def all_notices(suggester: Suggester, queue: QueuePosition, cover: Cover, votes:
     if blind:
         status = _blind_notices(suggester.context, cover) + status
     status = status or _text_notices(suggester, opened, votes) or _progress_notices(queue, opened)
-    return line_notices(cover) + failures + status
+    if not (suggester.links and not cover.blind and votes.result and votes.result.links):
+        return line_notices(cover) + failures + status
+    kinds = votes.result.links.kinds
+    return line_notices(cover, kinds) + failures + status + _unsuggested_notices(opened, kinds)
 
 
-def line_notices(cover: Cover) -> list[Json]:
+def _unsuggested_notices(opened: OpenDocument, kinds: Collection[str]) -> list[Json]:
+    scheme = opened.draft.scheme
+    if opened.draft.finished or not (what := describe_kinds(set(scheme.link_kinds) - set(kinds), scheme)):
+        return []
+    return [
+        notice(
+            "hint",
+            f"The model has had no example of {what}, so it suggests none. Any here stay as they came.",
+        )
+    ]
+
+
+def line_notices(cover: Cover, suggested: Collection[str] = ()) -> list[Json]:
+    """`suggested` are the kinds of link that the model suggests."""
     draft = cover.opened.draft
     notices = [
         notice("warning", "This edit no longer fits the document:", _withdraw(id_)) | {"lines": [text]}
         for id_, text in draft.unapplied.items()
     ]
     conflicts, just_dropped = draft.conflicts(), draft.dropped[draft.dropped_earlier :]
+    if suggested and (conflicts or just_dropped):
+        # A line that a suggestion stands in for is not on screen.
+        conflicts, just_dropped = (
+            [k for k in those if not is_replaced(draft, k, suggested)] for those in (conflicts, just_dropped)
+        )
     if not (conflicts or just_dropped):
         return notices
     names = {component.id: f"component {number}" for number, component in enumerate(draft.shown({}), 1)}

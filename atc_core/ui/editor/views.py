@@ -1,9 +1,7 @@
 """What the editor in the browser is told. What is hidden from a blind annotator is never sent."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
 from pydantic import TypeAdapter
 
@@ -11,14 +9,14 @@ from atc_core.actions.blindness import Cover
 from atc_core.actions.editing import QueuePosition
 from atc_core.actions.suggest.suggester import VotingStatus
 from atc_core.documents import Component, LabelScheme, Question, Span, Suggestion, Vote
-from atc_core.documents.annotations import Attribute, Link, Note, Relation
-from atc_core.documents.argument_tree import argument_tree
+from atc_core.documents.argument_tree import OPPOSING
 from atc_core.documents.editing.decisions import histories, in_force
+from atc_core.documents.editing.showing import shown_links
 from atc_core.documents.text.layout import display_blocks
 from atc_core.pipeline import Result
 from atc_core.selection.similar import Similar
-
-Json = dict[str, Any]
+from atc_core.ui.editor.link_views import Json as Json
+from atc_core.ui.editor.link_views import link_states, links_by_id, tree_data
 
 _SUGGESTION = TypeAdapter(Suggestion)
 _HISTORY_SHOWN = 20
@@ -38,7 +36,7 @@ def scheme_data(scheme: LabelScheme) -> Json:
         | {"definition": scheme.label(name).definition}
         for name in scheme.names
     ]
-    return scheme.model_dump() | {"labels": labels}
+    return scheme.model_dump() | {"labels": labels, "opposing": OPPOSING.pattern}
 
 
 def queue_data(queue: QueuePosition) -> Json:
@@ -51,19 +49,25 @@ def queue_data(queue: QueuePosition) -> Json:
 
 
 def document_data(
-    cover: Cover, votes: VotingStatus, notices: list[Json], similar: Mapping[Span, list[Similar]]
+    cover: Cover,
+    votes: VotingStatus,
+    notices: list[Json],
+    similar: Mapping[Span, list[Similar]],
+    steered: bool = False,
 ) -> Json:
+    """`steered` is for a project that suggests links."""
     opened, hidden = cover.opened, cover.hidden
     draft, result = opened.draft, votes.result
-    keys, history, cast = draft.keys_by_id, histories(opened.decisions), _votes_by_question(result)
+    keys, history = draft.keys_by_id, histories(opened.decisions)
+    advice = votes.advice(draft, steered and not cover.blind)
     shown = [
         replace(component, label=None, source="suggested", suggestion=None)
         if keys[component.id] in hidden
         else component
-        for component in draft.shown(votes.suggestions)
+        for component in draft.shown(advice.suggestions)
     ]
-    links = cover.visible(draft.links)
-    attached = _links_by_id(links, keys)
+    links = cover.visible(shown_links(draft, advice.suggestions))
+    attached, states = links_by_id(draft, links), link_states(draft, shown, links, advice) if steered else {}
 
     def component_data(component: Component) -> Json:
         key, suggestion = keys[component.id], component.suggestion
@@ -74,7 +78,7 @@ def document_data(
             # A reason may quote a reply that labels the other components too.
             "votes": [
                 vote | {"reason": "No usable answer."} if hidden and vote["reason"] else vote
-                for vote in cast.get(Question(component.span), [])
+                for vote in _by_round(result, advice.votes.get(Question(key), ()))
             ],
             "similar": [
                 (found.label, found.text[:_SIMILAR_LENGTH], found.example.name)
@@ -97,6 +101,7 @@ def document_data(
                 (step.time.isoformat(), step.text, step.undone) for step in history[key][-_HISTORY_SHOWN:]
             ],
             "disputes": [],
+            "links": states.get(component.id, {}),
             **attached[component.id],
             **({"votes": [], "similar": []} if key in hidden else uncovered),
         }
@@ -110,15 +115,10 @@ def document_data(
         "text": draft.text,
         "blocks": [{"start": start, "end": end, "title": is_title} for (start, end), is_title in blocks],
         "components": [component_data(component) for component in shown],
-        "tree": [
-            {
-                "keys": [keys[id_] for id_ in node.ids],
-                "parent": node.parent,
-                "link": node.link,
-                "repeated": node.repeated,
-            }
-            for node in argument_tree(shown, links, draft.scheme)
-        ],
+        "tree": tree_data(draft, shown, links),
+        "steered": steered and not cover.blind,
+        "linked": steered and bool(draft.scheme.link_kinds),
+        "link_kinds": [kind for kind in draft.scheme.link_kinds if kind in advice.kinds],
         "finished": draft.finished,
         "busy": bool(votes.running),
         "blind": cover.blind,
@@ -131,30 +131,12 @@ def document_data(
     }
 
 
-def _links_by_id(links: list[Link], keys: Mapping[str, str]) -> dict[str, Json]:
-    attached: dict[str, Json] = defaultdict(lambda: {"attributes": {}, "relations": [], "notes": []})
-    for link in links:
-        if isinstance(link, Attribute):
-            attached[link.target]["attributes"].setdefault(link.name, link.value)
-        elif isinstance(link, Relation):
-            attached[link.source]["relations"].append({"type": link.type, "target": keys[link.target]})
-        elif isinstance(link, Note):
-            attached[link.target]["notes"].append(link.text)
-    return attached
-
-
-def _votes_by_question(result: Result | None) -> dict[Question[Span], list[Json]]:
-    """Each question's votes, by round. A round that has not answered yet has an empty one."""
-    if not result or not result.ballots:
-        return {}
-    ballots = {ballot.round: ballot.votes for ballot in result.ballots}
-    rounds = range(1, len(result.rounds) + 1)
-    return {
-        question: [
-            _vote_data(ballots[number][column] if number in ballots else Vote(None)) for number in rounds
-        ]
-        for column, question in enumerate(result.questions)
-    }
+def _by_round(result: Result | None, votes: Sequence[Vote]) -> list[Json]:
+    """The votes on a label. A round that has not answered yet has an empty one."""
+    if not (result and votes):
+        return []
+    cast = {ballot.round: vote for ballot, vote in zip(result.ballots, votes, strict=True)}
+    return [_vote_data(cast.get(number, Vote(None))) for number in range(1, len(result.rounds) + 1)]
 
 
 def _vote_data(vote: Vote) -> Json:

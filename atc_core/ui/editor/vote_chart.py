@@ -11,11 +11,11 @@ from atc_core.ui.widgets import say
 from atc_core.ui.widgets.charts import plain, show_chart
 
 
-def show_vote_chart(opened: OpenDocument, votes: VotingStatus, scheme: LabelScheme) -> None:
-    if not votes.result or not votes.suggestions:
+def show_vote_chart(opened: OpenDocument, votes: VotingStatus, scheme: LabelScheme, links: bool) -> None:
+    if not votes.result or not votes.result.by_question:
         say("info", "No votes yet. They appear here as the model’s rounds finish.")
         return
-    components = opened.draft.shown(votes.suggestions)
+    components = opened.draft.shown(votes.advice(opened.draft, links).suggestions)
     text = opened.stored.imported.text
     rows = [
         plain(f"{number}. {shorten(component.span.text_in(text), 60, placeholder=' …')}")

@@ -163,7 +163,7 @@ def result(room: Classroom) -> None:
     ours = {}
     for name, each in (("One round", first_round), ("The vote", found)):
         right = pictures.right_answers(example, pictures.winners(each), scheme)
-        outcomes = scored_document(example, each).outcomes
+        outcomes = scored_document(example, each.spans, each.suggestions).outcomes
         ours[f"{name}: {right} of {len(labels)} right here"] = score(outcomes, scheme).macro_f1
     best: dict[str, float] = {}
     for row in sorted(published(scheme), key=lambda row: row["macro_f1"]):

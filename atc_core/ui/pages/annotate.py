@@ -29,6 +29,7 @@ from atc_core.workspace.projects import Preferences
 
 # How soon the editor asks again: for what its user awaits, for what can come later, and about chores.
 _SOON_MS, _LATER_MS, _RARELY_MS = 250, 1000, 5000
+_ANSWERING = ("label", "attribute", "relation", "accept")
 
 
 def render(context: ProjectContext) -> None:
@@ -50,14 +51,14 @@ def _compose(context: ProjectContext, delivery: Delivery) -> Scene:
 
 
 def _relabelled(delivery: Delivery) -> Scene:
-    """The last screen with new labels, which is all that most messages need. None if it is not."""
+    """The last screen with new labels and links, which is all that most messages need. None if it is not."""
     if delivery.commands or "stage" not in st.session_state:
         return None
     prepared, similar, was_covered, tab, data = st.session_state.stage
     changes = {(decision.edit.kind, decision.document_id) for decision in delivery.decisions}
     if (
         tab == delivery.tab
-        and changes <= {("label", prepared.queue.current.id)}
+        and changes <= {(kind, prepared.queue.current.id) for kind in _ANSWERING}
         and (now := prepared.reloaded())
     ):
         cover = frame.admit(now.suggester.context, now.queue.current, now.votes)
@@ -125,7 +126,8 @@ def _following_view(prepared: Prepared, tab: str) -> Json | None:
 def _view(
     prepared: Prepared, cover: Cover, votes: VotingStatus, similar: Mapping[Span, list[Similar]]
 ) -> Json:
-    return document_data(cover, votes, all_notices(prepared.suggester, prepared.queue, cover, votes), similar)
+    notices = all_notices(prepared.suggester, prepared.queue, cover, votes)
+    return document_data(cover, votes, notices, similar, prepared.suggester.links)
 
 
 def _drop_abandoned(prepared: Prepared) -> None:

@@ -13,8 +13,9 @@ _LISTED = 500
 
 def render(context: ProjectContext) -> None:
     st.write(
-        "Finds imported labels that may be wrong. The built-in model learns from this project’s other "
-        "labelled documents, and lists the labels that it disagrees with, the least believable first. "
+        f"Finds imported labels{' and links' * context.suggests_links()} that may be wrong. "
+        "The built-in model learns from this project’s other labelled documents, and lists those that it "
+        "disagrees with, the least believable first. "
         "A component that the report has shown you can no longer be labelled blind."
     )
     job = auditing.find_audit(context)
@@ -37,19 +38,27 @@ def render(context: ProjectContext) -> None:
 
 
 def _report(context: ProjectContext, report: AuditReport) -> None:
-    st.caption(
-        f"The audit of {report.finished:%Y-%m-%d %H:%M} UTC. It leaves out the labels that you had decided."
-    )
+    st.caption(f"The audit of {report.finished:%Y-%m-%d %H:%M} UTC. It leaves out what you had decided.")
     scope = f"{counted(report.components, 'component')} in {counted(report.documents, 'document')}"
     if not report.suspects:
         say("success", f"The model doubts none of the {scope}.")
         return
+    labels = [suspect for suspect in report.suspects if suspect.link_kind is None]
+    links = report.suspects[len(labels) :]
+    on_links = f", and on **{len(links):,}** of their links" * report.links
     st.write(
-        f"The model disagrees on **{len(report.suspects):,}** of {scope}. It errs too, so read each in its "
-        "text: tick a row at its left edge to open "
-        f"it.{f' The first {_LISTED} are listed.' * (len(report.suspects) > _LISTED)}"
+        f"The model disagrees on **{len(labels):,}** of {scope}{on_links}. It errs too, so read each in its "
+        "text: tick a row at its left edge to open it."
     )
-    listed = report.suspects[:_LISTED]
+    found = {name: those for name, those in (("Labels", labels), ("Links", links)) if those}
+    chosen = (
+        st.radio("Show", found, horizontal=True, label_visibility="collapsed") if len(found) > 1 else None
+    )
+    if len(listed := found.get(chosen or "", report.suspects)) > _LISTED:
+        st.caption(f"The first {_LISTED} are listed.")
+    listed = listed[:_LISTED]
+    if listed[0].link_kind is not None:
+        st.caption("A relation’s target is given by its number in the text.")
     suspects = auditing.admit_suspects(context, listed)
     if (hidden := len(listed) - len(suspects)) and st.button(f"Show {counted(hidden, 'hidden row')} anyway"):
 
@@ -68,12 +77,13 @@ def _table(context: ProjectContext, suspects: list[Suspect]) -> None:
         {
             "Document": suspect.document,
             "Component": suspect.text,
+            **({} if suspect.link_kind is None else {"Link": suspect.link_kind or "Relation"}),
             "Imported": suspect.label,
             "Model": suspect.suggestion.label,
             "Confidence": round(suspect.suggestion.confidence, 2),
             "Your decision": reviewed,
         }
-        for suspect, reviewed in zip(suspects, auditing.reviewed_labels(context, suspects), strict=True)
+        for suspect, reviewed in zip(suspects, auditing.reviewed_answers(context, suspects), strict=True)
     ]
     table = st.dataframe(
         rows,
@@ -87,7 +97,7 @@ def _table(context: ProjectContext, suspects: list[Suspect]) -> None:
         selection_mode="single-row",
         height=min(560, 38 + 35 * len(rows)),
         # A selection is by row number, so it must not outlive these rows.
-        key=f"suspects {hash(tuple((suspect.document_id, suspect.key) for suspect in suspects))}",
+        key=f"suspects {hash(tuple((suspect.document_id, suspect.question) for suspect in suspects))}",
     )
     for row in table["selection"]["rows"]:
         open_in_editor(context, suspects[row].document_id, suspects[row].key)

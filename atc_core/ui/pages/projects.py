@@ -1,6 +1,7 @@
 """The Projects page."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -42,6 +43,14 @@ def _current(context: ProjectContext) -> None:
     with st.container(key="refusal"):
         if reason:
             say("error", reason)
+    st.toggle(
+        "Suggest links, and redo the suggestions after each correction",
+        help="Links are stances and relations. With this off, the model suggests only spans and labels, and "
+        "you can still make links by hand. Switching it changes nothing that anybody has decided.",
+        **mirroring(
+            f"links {context.project.id}", context.suggests_links(), partial(projects.choose_links, context)
+        ),
+    )
     _describe(context.scheme)
     if st.button("Delete this project"):
         _confirm_deletion(context)

@@ -9,7 +9,7 @@ from atc_core.documents.ballots import Price
 from atc_core.evaluation.confidence import Confidence, judge_confidence
 from atc_core.evaluation.records import Evaluation
 from atc_core.evaluation.scores import folded
-from atc_core.evaluation.tables import Row, describe_settings, summary
+from atc_core.evaluation.tables import Row, describe_edits, describe_settings, link_rows, summary
 from atc_core.support import counted
 from atc_core.ui.widgets import say, say_each, table
 from atc_core.ui.widgets.charts import BLUE, GREY, show_chart
@@ -49,6 +49,8 @@ def show_run(context: ProjectContext, details: Details) -> None:
         }
     else:
         shown["Accuracy"] = f"{figures['accuracy']:.3f}"
+    if "edits" in figures:
+        shown["Edits a document"] = f"{figures['edits_per_document']:.1f}"
     for column, (name, value) in zip(st.columns(len(shown)), shown.items(), strict=True):
         column.metric(name, value, border=True)
     left, right = st.columns([2, 3], gap="large")
@@ -58,6 +60,9 @@ def show_run(context: ProjectContext, details: Details) -> None:
             for name, label in figures["labels"].items()
         ]
         table(rows, ["Label", "Precision", "Recall", "F1"])
+        if links := link_rows(figures):
+            table(links[1:], links[0])
+        st.text(describe_edits(figures))
     with right:
         cell = _confusion(list(figures["labels"]), figures["confusion"])
     if cell:

@@ -7,7 +7,7 @@ import streamlit as st
 from atc_core.actions import ProjectContext
 from atc_core.actions.team import managing
 from atc_core.actions.team.managing import TeamMember
-from atc_core.evaluation.agreement import TypeAgreement, agreement, coefficient_rows, shown
+from atc_core.evaluation.agreement import TypeAgreement, agreement, coefficient_rows, link_rows, shown
 from atc_core.support import AtcError, counted, one_line
 from atc_core.ui.shell import page
 from atc_core.ui.widgets import errors_as_messages, mirroring, remembered, say, say_each, table
@@ -89,6 +89,14 @@ def _agreement(context: ProjectContext, _: list[TeamMember]) -> None:
                 _type_agreement(group)
             else:
                 st.write("No such work yet. *Assign* sets the share that is done blind.")
+    if found.links:
+        st.subheader("Links")
+        st.write(
+            "Blind and assisted together. The coefficients are over equal spans, and for relations over "
+            "their pairs. For F1, a link’s spans must be equal too."
+        )
+        header, *rows = link_rows(found)
+        table(rows, header)
     say_each("info", heading, left_out)
 
 

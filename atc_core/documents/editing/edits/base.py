@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from atc_core.documents import Suggestion
 from atc_core.documents.editing.draft import Draft
 
-# The suggestions that the annotator could see, by component key.
+# The suggestions that the annotator could see, by the name of their question.
 OnScreen = Mapping[str, Suggestion]
 
 

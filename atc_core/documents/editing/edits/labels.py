@@ -19,27 +19,6 @@ class SetLabel(BaseEdit):
         return {self.component: f"Labelled {self.label}{', blind' * self.blind}"}
 
 
-class AcceptRest(BaseEdit):
-    """Accepts the labels that were shown. It names them, so a later refit cannot change them."""
-
-    kind: Literal["accept"] = "accept"
-    labels: dict[str, str]
-    # In the adjudicated version: on how many annotators' versions the manager settled it.
-    versions: int | None = None
-
-    def resolved(self, draft: Draft) -> BaseEdit:
-        return self.model_copy(update={"versions": draft.versions})
-
-    def apply(self, draft: Draft, on_screen: OnScreen) -> None:
-        for key, label in self.labels.items():
-            if key in draft.components and not draft.is_decided(key):
-                draft.decide(key, label, on_screen.get(key))
-        draft.accept(self.versions)
-
-    def history(self) -> dict[str, str]:
-        return {key: f"Accepted {label} with the rest" for key, label in self.labels.items()}
-
-
 class Flag(BaseEdit):
     kind: Literal["flag"] = "flag"
     component: str

@@ -7,23 +7,37 @@ from typing import Literal
 import regex
 from pydantic import Field
 
-from atc_core.documents import Question
-from atc_core.documents.annotations import Attribute, Link, Note, Relation
+from atc_core.documents import LabelScheme, Question
+from atc_core.documents.annotations import ArgumentLink, Attribute, Link, Note, Origin, Relation
 from atc_core.documents.editing.draft import NEEDS_A_LABEL, Draft
 from atc_core.documents.editing.edits.base import BaseEdit, OnScreen
+from atc_core.documents.editing.showing import answered_by_file, lines_answering
 from atc_core.documents.links import broken_rule
+from atc_core.documents.questions import NONE, ON, RELATIONS, link_question, relation_answer
 from atc_core.support import AtcError, one_line
 
 MAX_NOTE_LENGTH = 2000
 
 
+def is_offered(link: ArgumentLink, scheme: LabelScheme) -> bool:
+    """Whether the scheme has this value, or this type between two components."""
+    if isinstance(link, Relation):
+        return bool(scheme.relation(link.type)) and link.target not in ("", link.source)
+    rule = scheme.attribute(link.name)
+    return bool(rule and link.value in (rule.values or ("",)))
+
+
+def discard(draft: Draft, links: Sequence[Link]) -> None:
+    """Removes lines that the annotator asked to go. Only what goes with them needs telling."""
+    listed = len(draft.dropped)
+    draft.drop(links)
+    draft.dropped[listed:] = [gone for gone in draft.dropped[listed:] if gone not in links]
+
+
 def _put(draft: Draft, earlier: Sequence[Link], link: Link | None, prefix: str) -> None:
     """Adds `link`, or puts it in place of the first earlier line. None removes that line."""
     if link is None:
-        listed = len(draft.dropped)
-        draft.drop(earlier[:1])
-        # The annotator asked for this one to go. Only what went with it needs telling.
-        draft.dropped[listed:] = [gone for gone in draft.dropped[listed:] if gone not in earlier]
+        discard(draft, earlier[:1])
         return
     labels = {component.id: component.label for component in draft.components.values()}
     if not draft.replaying and (rule := broken_rule(link, labels, draft.scheme)):
@@ -34,6 +48,16 @@ def _put(draft: Draft, earlier: Sequence[Link], link: Link | None, prefix: str) 
         draft.links.append(replace(link, id=draft.new_id(prefix)))
 
 
+def _origin(draft: Draft, question: Question[str], answer: str, on_screen: OnScreen, blind: bool) -> Origin:
+    """How the edit under way answers: “accepted” if the file or the model had offered just that."""
+    lines, shown = draft.lines(), on_screen.get(question.name)
+    if question in answered_by_file(draft, lines):
+        offered = list(lines.get(question, [NONE]))
+    else:
+        offered = [shown.label] if shown else []
+    return Origin("accepted" if answer in offered and not blind else "corrected", shown, blind, draft.step)
+
+
 class SetAttribute(BaseEdit):
     """Sets an attribute, or with None removes it. One that is only on or off has the value ""."""
 
@@ -41,6 +65,7 @@ class SetAttribute(BaseEdit):
     component: str
     name: str
     value: str | None
+    blind: bool = False
 
     def sparing(self, hidden: Set[str], draft: Draft) -> BaseEdit:
         if self.component in hidden:
@@ -50,18 +75,21 @@ class SetAttribute(BaseEdit):
     def apply(self, draft: Draft, on_screen: OnScreen) -> None:
         target, link = draft.component(self.component).id, None
         question = Question(self.component, "attribute", self.name)
+        origin = _origin(
+            draft, question, NONE if self.value is None else self.value or ON, on_screen, self.blind
+        )
         if self.value is not None:
-            rule = draft.scheme.attribute(self.name)
-            in_scheme = rule and self.value in (rule.values or ("",))
-            if not (in_scheme or draft.replaying or draft.is_disputed(question, self.value)):
+            link = Attribute("", self.name, target, self.value, origin)
+            if not (
+                is_offered(link, draft.scheme) or draft.replaying or draft.is_disputed(question, self.value)
+            ):
                 raise AtcError(f"This project has no “{self.name} {self.value}”.")
             draft.confirm(self.component, on_screen.get(self.component))
-            link = Attribute("", self.name, target, self.value)
         earlier = [
             a for a in draft.links if isinstance(a, Attribute) and (a.name, a.target) == (self.name, target)
         ]
         _put(draft, earlier, link, "A")
-        draft.answer(question)
+        draft.origins[question] = origin
 
     def history(self) -> dict[str, str]:
         return {self.component: f"{self.name} {'removed' if self.value is None else self.value}"}
@@ -76,6 +104,9 @@ class Relate(BaseEdit):
     type: str | None
     # In the adjudicated version: the disputed targets that this one was chosen over.
     instead_of: tuple[str, ...] = ()
+    # It replaces the component's other relations, as when a link is redirected.
+    alone: bool = False
+    blind: bool = False
 
     def sparing(self, hidden: Set[str], draft: Draft) -> BaseEdit:
         if self.component in hidden or self.target in hidden:
@@ -89,6 +120,9 @@ class Relate(BaseEdit):
     def apply(self, draft: Draft, on_screen: OnScreen) -> None:
         ends, link = (draft.component(self.component).id, draft.component(self.target).id), None
         question = Question(self.component, "relation", target=self.target)
+        whole = link_question(self.component, RELATIONS)
+        answer = relation_answer(self.type, self.target) if self.type else NONE
+        origin = _origin(draft, whole, answer, on_screen, self.blind)
         if self.type:
             in_scheme = draft.scheme.relation(self.type)
             if not (in_scheme or draft.replaying or draft.is_disputed(question, self.type)):
@@ -97,11 +131,15 @@ class Relate(BaseEdit):
                 raise AtcError("A relation needs two components.")
             for key in question.ends:
                 draft.confirm(key, on_screen.get(key))
-            link = Relation("", self.type, *ends)
+            link = Relation("", self.type, *ends, origin)
         _put(draft, [r for r in draft.links if isinstance(r, Relation) and r.references == ends], link, "R")
+        if self.alone:
+            others = lines_answering(draft, whole)
+            discard(draft, [other for other in others if not link or other.references != ends])
         draft.answer(question)
         for target in draft.components.keys() & self.instead_of:
             Relate(component=self.component, target=target, type=None).apply(draft, {})
+        draft.origins[whole] = origin
 
     def history(self) -> dict[str, str]:
         return {self.component: f"Linked: {self.type}" if self.type else "Relation removed"}

@@ -1,4 +1,4 @@
-"""Edits of spans. Their edges snap to words."""
+"""Edits of spans. Their edges snap to words, unless they are placed exactly."""
 
 from dataclasses import replace
 from typing import Literal
@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field, NonNegativeInt
 
 from atc_core.documents import Range, Span
-from atc_core.documents.annotations import Attribute, Link, Note, Relation
-from atc_core.documents.editing.draft import Draft
+from atc_core.documents.annotations import ArgumentLink, Attribute, Link, Note, Relation
+from atc_core.documents.editing.draft import Draft, proposal_key
 from atc_core.documents.editing.edits.base import BaseEdit, OnScreen
 from atc_core.documents.text.words import clipped, span_over, words_touching
 from atc_core.support import AtcError
@@ -25,12 +25,36 @@ def _span(text: str, ranges: list[Range]) -> Span:
     raise AtcError("A component needs at least one word.")
 
 
-def _snapped(text: str, fragments: Fragments) -> Fragments:
+def _snapped(text: str, fragments: Fragments, exact: bool) -> Fragments:
+    if exact:
+        return _span(text, [(start, min(end, len(text))) for start, end in fragments]).fragments
     touched = (words_touching(text, start, end) for start, end in fragments)
     return _span(text, [(words[0][0], words[-1][1]) for words in touched if words]).fragments
 
 
-class Add(BaseEdit):
+class SpanEdit(BaseEdit):
+    """An edit after which the model redoes its proposed spans. The outcome is stored with it, for replay."""
+
+    withdrawn: tuple[str, ...] = ()
+    proposed: Fragments = ()
+
+    def apply(self, draft: Draft, on_screen: OnScreen) -> None:
+        self.change(draft, on_screen)
+        for key in self.withdrawn:
+            if key in draft.proposed:
+                draft.withdraw(key)
+        for span in (
+            Span.between(start, end) for start, end in self.proposed if start < end <= len(draft.text)
+        ):
+            taken = any(span.overlaps(component.span) for component in draft.components.values())
+            if not taken and proposal_key(span) not in draft.components:
+                draft.propose(span)
+
+    def change(self, draft: Draft, on_screen: OnScreen) -> None:
+        raise NotImplementedError
+
+
+class Add(SpanEdit):
     """Adds a component, in place of any proposed span that it overlaps."""
 
     kind: Literal["add"] = "add"
@@ -38,16 +62,17 @@ class Add(BaseEdit):
     fragments: Fragments
     label: str | None = None
     blind: bool = False
+    exact: bool = False
 
     def resolved(self, draft: Draft) -> BaseEdit:
-        fragments = _snapped(draft.text, self.fragments)
+        fragments = _snapped(draft.text, self.fragments, self.exact)
         if any(c.span.fragments == fragments for k, c in draft.components.items() if k not in draft.proposed):
             raise AtcError("Those words are a component already.")
         return self.model_copy(update={"fragments": fragments})
 
-    def apply(self, draft: Draft, on_screen: OnScreen) -> None:
+    def change(self, draft: Draft, on_screen: OnScreen) -> None:
         span = Span(self.fragments)
-        _displace_proposals(draft, span)
+        draft.displace_proposals(span)
         draft.add(self.component, span)
         if self.label:
             draft.decide(self.component, self.label, None, self.blind)
@@ -56,30 +81,24 @@ class Add(BaseEdit):
         return {self.component: f"Added as {self.label}{', blind' * self.blind}" if self.label else "Added"}
 
 
-def _displace_proposals(draft: Draft, span: Span) -> None:
-    for key in list(draft.proposed):
-        other = draft.components[key].span
-        if other.start < span.end and span.start < other.end:
-            draft.remove(key)
-
-
-class Resize(BaseEdit):
+class Resize(SpanEdit):
     kind: Literal["resize"] = "resize"
     component: str
     fragments: Fragments
+    exact: bool = False
 
     def resolved(self, draft: Draft) -> BaseEdit:
-        return self.model_copy(update={"fragments": _snapped(draft.text, self.fragments)})
+        return self.model_copy(update={"fragments": _snapped(draft.text, self.fragments, self.exact)})
 
-    def apply(self, draft: Draft, on_screen: OnScreen) -> None:
+    def change(self, draft: Draft, on_screen: OnScreen) -> None:
         draft.reshape(self.component, Span(self.fragments), on_screen.get(self.component))
-        _displace_proposals(draft, Span(self.fragments))
+        draft.displace_proposals(Span(self.fragments))
 
     def history(self) -> dict[str, str]:
         return {self.component: "Edge moved"}
 
 
-class Nudge(BaseEdit):
+class Nudge(SpanEdit):
     """Moves one edge by a word. It is stored as the Resize that it comes to."""
 
     kind: Literal["nudge"] = "nudge"
@@ -96,10 +115,11 @@ class Nudge(BaseEdit):
         if not onward:
             raise AtcError("There is no further word in that direction.")
         moved = _span(draft.text, clipped(span, **edges | {self.edge: onward[0]}))
-        return Resize(component=self.component, fragments=moved.fragments)
+        redo = self.model_dump(include={"withdrawn", "proposed"})
+        return Resize(component=self.component, fragments=moved.fragments, **redo)
 
 
-class Split(BaseEdit):
+class Split(SpanEdit):
     """The part from the word at `at` becomes a new component. Stances and relations stay with the first."""
 
     kind: Literal["split"] = "split"
@@ -118,7 +138,7 @@ class Split(BaseEdit):
         parts = tuple(_span(text, clipped(span, *extent)).fragments for extent in extents)
         return self.model_copy(update={"parts": parts})
 
-    def apply(self, draft: Draft, on_screen: OnScreen) -> None:
+    def change(self, draft: Draft, on_screen: OnScreen) -> None:
         draft.reshape(self.component, Span(self.parts[0]), on_screen.get(self.component))
         draft.add(self.second, Span(self.parts[1]))
 
@@ -126,14 +146,14 @@ class Split(BaseEdit):
         return {self.component: "Split", self.second: "Split off"}
 
 
-class Merge(BaseEdit):
+class Merge(SpanEdit):
     """`component` keeps its label, and takes over the other's words and lines, and the words between."""
 
     kind: Literal["merge"] = "merge"
     component: str
     other: str
 
-    def apply(self, draft: Draft, on_screen: OnScreen) -> None:
+    def change(self, draft: Draft, on_screen: OnScreen) -> None:
         kept, other = draft.component(self.component), draft.component(self.other)
         if kept is other:
             raise AtcError("A component cannot be merged with itself.")
@@ -146,6 +166,8 @@ class Merge(BaseEdit):
             if _meaning(moved) not in known and len(set(moved.references)) == len(moved.references):
                 known.add(_meaning(moved))
                 draft.links[index] = moved
+                if isinstance(moved, ArgumentLink) and moved.origin.step and moved.references[0] == kept.id:
+                    draft.origins.setdefault(moved.question.about(self.component), moved.origin)
         draft.absorb(self.component, self.other)
         draft.remove(self.other)
 
@@ -168,11 +190,12 @@ def _meaning(link: Link) -> object:
     return link.references if isinstance(link, Relation) else link
 
 
-class Delete(BaseEdit):
+class Delete(SpanEdit):
     kind: Literal["delete"] = "delete"
     component: str
 
-    def apply(self, draft: Draft, on_screen: OnScreen) -> None:
+    def change(self, draft: Draft, on_screen: OnScreen) -> None:
+        draft.rejected.append(draft.component(self.component).span)
         draft.remove(self.component)
 
     def history(self) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Scoring a document's attributes and relations, and choosing among them."""
