@@ -64,7 +64,7 @@ def fit_choices(all_cases: Sequence[Cases], further: int = 0) -> Weights:
         values.append(cases.options.values[used])
         sizes.append(used.sum(axis=1))
         questions.append(cases.questions + asked)
-        asked += cases.questions.max(initial=-1) + 1
+        asked += int(cases.questions.max(initial=-1)) + 1
     if not asked:
         return weights
     ends = np.concatenate([[0], *sizes]).cumsum()

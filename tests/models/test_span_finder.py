@@ -13,7 +13,7 @@ from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.scheme import load_scheme
 from atc_core.documents.text.layout import find_blocks
 from atc_core.documents.text.words import find_words
-from atc_core.models.spans import crf
+from atc_core.models.spans import crf, finder, tagger
 from atc_core.models.spans.boundary_stats import count_boundaries
 from atc_core.models.spans.lattice import Lattice, path_of, possible_steps
 from atc_core.models.spans.text import read_paragraphs
@@ -207,3 +207,35 @@ def test_a_few_short_texts_teach_which_sentence_is_never_marked():
     ]
     *learned, new = (annotated(review).as_example() for review in reviews)
     assert find_spans(new.document.text, Pool(learned), ESSAYS, threading.Event()) == new.document.spans
+
+
+def test_the_taggers_slopes_are_those_of_its_loss():
+    chance = np.random.default_rng(0)
+    weights = tagger.Weights(*(layer.astype(float) for layer in tagger.initial_weights(20, chance)))
+    cues, present = chance.integers(0, 500, (9, 3, 5)), 1.0 * (np.arange(9)[:, None] < [9, 6, 1])
+    truth = np.eye(3)[chance.integers(0, 3, (9, 3))] * present[..., None]
+
+    def run():
+        return tagger.Pass(weights, cues, present, np.random.default_rng(0))
+
+    for layer, slope in zip(weights, run().slopes(truth), strict=True):
+        before, nudge = -(truth * run().log_probabilities).sum(), chance.normal(0, 1e-7, slope.shape)
+        layer += nudge
+        change = -(truth * run().log_probabilities).sum() - before
+        assert change == pytest.approx((slope * nudge).sum(), rel=1e-3)
+
+
+def test_only_a_large_pool_gets_the_tagger_which_knows_most_words_of_an_unseen_text(monkeypatch):
+    assert finder.fitted_finder(SAMPLES, ESSAYS, threading.Event()).second_opinion is None
+    monkeypatch.setattr(finder, "TAGGER_CHARACTERS", 0)
+    pool, unseen = Pool(SAMPLES.examples[:30]), SAMPLES.examples[30:40]
+    opinion, right = (
+        finder.fitted_finder(pool, ESSAYS, threading.Event()).second_opinion,
+        {True: [], False: []},
+    )
+    for paragraph, runs in crf.marked_paragraphs([example.document for example in unseen], True):
+        for at, row in enumerate(opinion(paragraph).log_probabilities):
+            inside = any(start <= at < end for start, end in runs)
+            right[inside].append((row.argmax() > 0) == inside)
+    assert min(map(np.mean, right.values())) > 0.7
+    assert exact_f1(unseen, pool, ESSAYS) > 0.65

@@ -184,7 +184,7 @@ def initial_weights(reader: Reader, labels: int, chance: np.random.Generator) ->
 def _descend(weights: Weights, batches: Sequence[tuple[Batch, Floats]], chance: np.random.Generator) -> None:
     """Changes `weights` in place, by Adam at a falling rate."""
     epochs = max(EPOCHS, LEAST_STEPS // len(batches))
-    order = [index for _ in range(epochs) for index in chance.permutation(len(batches))]
+    order = [index for _ in range(epochs) for index in chance.permutation(len(batches)).tolist()]
     adam = Adam(weights[1:])
     for step, index in enumerate(order, 1):
         batch, truth = batches[index]

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from atc_core.documents import Document
 from atc_core.models.features.profiles import Floats
@@ -123,14 +123,15 @@ def _cues_of(paragraph: Paragraph, numbers: dict[str, int]) -> NDArray[np.intp]:
     words, breaks = paragraph.words, np.array(paragraph.breaks)
     sentences = np.repeat(np.arange(len(breaks) - 1), np.diff(breaks))
     part = paragraph.is_first + 2 * paragraph.is_last
-    columns = [
+    columns: list[ArrayLike] = [
         [crc32(word[-2:].encode()) % _CUES[0] for word in words],
         (np.arange(len(words)) - breaks[sentences]).clip(max=_CUES[1] - 1),
         9 * part + 3 * sentences.clip(max=2) + (sentences[-1] - sentences).clip(max=2),
         [len(word) > 3 and word in paragraph.title for word in words],
         [numbers.get(word, 0) for word in words],
     ]
-    return np.column_stack(columns) + np.cumsum([0, *_CUES])
+    cues: NDArray[np.intp] = np.column_stack(columns) + np.cumsum([0, *_CUES])
+    return cues
 
 
 @dataclass(frozen=True)
