@@ -84,11 +84,21 @@ def download(model: str, on_progress: Callable[[int, int], None], cancel: thread
 
     # A transfer by Xet cannot be stopped from its progress bar; one by plain HTTP can.
     constants.HF_HUB_DISABLE_XET = True
+    limit_timeouts()
     with _explaining_faults(place):
         for name in missing:
             advance(0)
             hf_hub_download(place.repository, name, tqdm_class=Progress)
     on_progress(total, total)
+
+
+def limit_timeouts() -> None:
+    """Call before a download. For a mirror, people set timeouts of years, which httpcore2 cannot wait for."""
+    from huggingface_hub import constants
+
+    day = 24 * 60 * 60
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, day)
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, day)
 
 
 def local_path(model: str, cancel: threading.Event) -> Path:

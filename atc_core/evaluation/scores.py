@@ -49,7 +49,7 @@ def score(outcomes: Sequence[Outcome], scheme: LabelScheme) -> Scores:
 
     names = scored_labels(scheme)
     truth, answers = zip(*(folded(outcome, scheme) for outcome in outcomes), strict=True)
-    columns = precision_recall_fscore_support(truth, answers, labels=names, zero_division=0)
+    columns = precision_recall_fscore_support(truth, answers, labels=names, average=None, zero_division=0)
     labels = {
         name: LabelScore(float(precision), float(recall), float(f1), int(support))
         for name, precision, recall, f1, support in zip(names, *columns, strict=True)

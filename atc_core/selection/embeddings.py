@@ -92,6 +92,7 @@ def _load(name: str) -> Any:
         # A download that was cut short fails here in many ways, and the second try completes it.
         with suppress(Exception):
             return _open(str(hub.downloaded_to(f"embedder:{name}") or name), local_files_only=True)
+        hub.limit_timeouts()
         return _open(name, local_files_only=False)
     except Exception as error:  # The hub, the HTTP client and torch share no base class.
         raise AtcError(

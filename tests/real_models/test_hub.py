@@ -1,6 +1,7 @@
 import threading
 
 import pytest
+from huggingface_hub import close_session
 
 from atc_core.clients import hub
 from atc_core.support.errors import AtcError, Cancelled
@@ -23,6 +24,15 @@ def test_a_download_reports_progress_can_be_cancelled_and_then_needs_no_network(
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     assert (hub.is_downloaded(HF), hub.download_size(HF)) == (True, 0)
     assert not (hub.local_path(HF, cancel) / "README.md").exists()
+
+
+def test_a_timeout_of_years_is_no_obstacle(tmp_path, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    for name in ("ETAG", "DOWNLOAD"):
+        monkeypatch.setattr(f"huggingface_hub.constants.HF_HUB_{name}_TIMEOUT", 1_500_000_000)
+    # Only a new connection fails.
+    hub.download(HF, lambda done, total: done or close_session(), threading.Event())
+    assert hub.is_downloaded(HF)
 
 
 def test_a_wrong_file_name_is_explained():
