@@ -106,9 +106,7 @@ def _run(job: Job, work: Callable[[Job], object]) -> None:
     except AtcError as error:
         job.error = str(error)
     except Exception as error:
-        # While Python shuts down, no fit can start, and that is no fault.
-        if threading.main_thread().is_alive():
-            logging.getLogger(__name__).exception("A background job failed")
+        logging.getLogger(__name__).exception("A background job failed")
         job.error = f"Something went wrong ({type(error).__name__}). Your decisions are saved."
     finally:
         job.done.set()

@@ -112,5 +112,9 @@ def _fit_in_worker[Fitted](fit: Fit[Fitted]) -> Future[bytes]:
     workers = get_reusable_executor(
         WORKERS, timeout=_WORKER_IDLE_SECONDS, initializer=serve_only, initargs=(os.getpid(),)
     )
-    fitting: Future[bytes] = workers.submit(fit.job())
+    job = fit.job()
+    try:
+        fitting: Future[bytes] = workers.submit(job)
+    except RuntimeError as error:  # The app is being closed.
+        raise BrokenExecutor from error
     return fitting

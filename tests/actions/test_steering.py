@@ -7,8 +7,9 @@ import pytest
 from atc_core import api
 from atc_core.actions import blindness, editing, projects
 from atc_core.actions.exporting import export
+from atc_core.actions.jobs import Job
 from atc_core.actions.suggest import steering
-from atc_core.actions.suggest.suggester import Suggester
+from atc_core.actions.suggest.suggester import Suggester, VotingStatus
 from atc_core.documents import AnnotatedText
 from atc_core.documents.annotations import ArgumentLink
 from atc_core.formats import FORMATS
@@ -235,3 +236,15 @@ def test_links_that_two_people_accepted_are_settled_and_no_gold(home, cheap_hash
         and len(agreed) == 6
         and {link.origin.source for link in agreed} == {"accepted"}
     )
+
+
+def test_the_links_of_a_file_to_label_afresh_do_not_show_while_their_replacements_are_awaited(context):
+    screen = Screen(context, ferries(FERRY_LINKS))
+    [cover] = blindness.admit(screen.context, [screen.opened], {})
+
+    def shown_relations(votes, steered):
+        return sum(len(c["relations"]) for c in document_data(cover, votes, [], {}, steered)["components"])
+
+    awaited = VotingStatus(running=Job("votes"))
+    assert shown_relations(awaited, steered=True) == 0
+    assert shown_relations(awaited, steered=False) == shown_relations(VotingStatus(), steered=True) == 5

@@ -13,7 +13,7 @@ FERRIES = (
     "First of all, [Claim|late boats open jobs to islanders]. [Premise|Most hotel shifts end after ten]. "
     "For example, [Premise|my cousin had to refuse such a job]. Moreover, [Premise|night work pays better].\n"
     "Secondly, [Premise|a sick child cannot wait until the morning]. "
-    "[Premise|The helicopter does not fly in fog]. "
+    "Also, [Premise|the helicopter does not fly in fog]. "
     "Therefore, [Claim|a night service makes the island safer].\n"
     "In conclusion, [MajorClaim|the county should pay for night crossings].\n"
 )

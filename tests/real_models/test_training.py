@@ -1,19 +1,23 @@
 """Each method, trained briefly on the samples and tried on documents that it did not see."""
 
 import shutil
+from collections import Counter
 from statistics import fmean
 
 import pytest
 from sklearn.metrics import f1_score
 
+from atc_core.documents import AnnotatedText
 from atc_core.documents.document import Document, Example, Span
 from atc_core.documents.scheme import load_scheme
 from atc_core.documents.settings import RunSettings
+from atc_core.evaluation.arguments import edits_needed
 from atc_core.models.finetuned.manifest import TrainingOptions
 from atc_core.models.finetuned.model import LORA_PROMPT
 from atc_core.models.llm.worker import unload
+from atc_core.pipeline.predicting import Prediction, with_spans
 from atc_core.pipeline.predictor import Predictor
-from atc_core.pipeline.samples import sample_examples
+from atc_core.pipeline.samples import sample_documents, sample_examples
 from atc_core.selection.pool import Pool
 from atc_core.support.errors import AtcError
 from atc_core.training.chats import document_chat
@@ -78,22 +82,42 @@ def test_an_encoder_learns(classifier):
 
 
 def test_the_network_of_best_learns_without_the_committee(best):
-    from atc_core.models.finetuned.passage_network import PassageNetwork
+    from atc_core.models.finetuned.argument_network import ArgumentNetwork
 
-    network = PassageNetwork.load(best, ESSAYS)
+    network = ArgumentNetwork.load(best, ESSAYS)
     rows = [row for example in UNSEEN for row in network.probabilities(example.document)]
     assert macro_f1(UNSEEN, [ESSAYS.names[row.index(max(row))] for row in rows]) > 0.6
 
 
+def test_the_network_of_best_learns_spans_without_the_crf(best):
+    from atc_core.models.finetuned.argument_network import ArgumentNetwork
+
+    network = ArgumentNetwork.load(best, ESSAYS)
+    gold = [tag for example in UNSEEN for p in network.passages(example.document) for tag in p.tags]
+    found = [tag for example in UNSEEN for tag in network.tagged(example.document.text)[1].argmax(axis=1)]
+    assert f1_score(gold, found, average="macro") > 0.6
+
+
+def test_best_reads_plain_text_with_no_pool(best):
+    predictor, edits = Predictor(Pool(), ESSAYS, RunSettings(model=str(best)), links=True), Counter()
+    practice = sample_documents(ESSAYS, "practice")
+    for gold in practice:
+        plain = AnnotatedText(gold.name, gold.text)
+        found = Prediction.of(with_spans(plain, predictor), predictor).labelled
+        edits.update(edits_needed(found, gold, ESSAYS, ESSAYS.link_kinds))
+    assert edits.total() < sum(len(gold.components) for gold in practice)
+    assert predictor.with_spans(" \n ").spans == ()
+
+
 def test_best_answers_alike_on_a_processor_without_bfloat16(best, monkeypatch, request):
-    from atc_core.models.finetuned.passage_network import PassageNetwork
+    from atc_core.models.finetuned.argument_network import ArgumentNetwork
     from atc_core.models.hardware import fast_dtype
 
-    here = PassageNetwork.load(best, ESSAYS).probabilities(UNSEEN[0].document)
+    here = ArgumentNetwork.load(best, ESSAYS).probabilities(UNSEEN[0].document)
     monkeypatch.setattr("torch.cpu.get_capabilities", dict)
     fast_dtype.cache_clear()
     request.addfinalizer(fast_dtype.cache_clear)
-    there = PassageNetwork.load(best, ESSAYS).probabilities(UNSEEN[0].document)
+    there = ArgumentNetwork.load(best, ESSAYS).probabilities(UNSEEN[0].document)
     assert there == [pytest.approx(row, abs=0.05) for row in here]
 
 

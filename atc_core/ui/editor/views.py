@@ -11,7 +11,7 @@ from atc_core.actions.suggest.suggester import VotingStatus
 from atc_core.documents import Component, LabelScheme, Question, Span, Suggestion, Vote
 from atc_core.documents.argument_tree import OPPOSING
 from atc_core.documents.editing.decisions import histories, in_force
-from atc_core.documents.editing.showing import shown_links
+from atc_core.documents.editing.showing import is_replaced, shown_links
 from atc_core.documents.text.layout import display_blocks
 from atc_core.pipeline import Result
 from atc_core.selection.similar import Similar
@@ -67,6 +67,9 @@ def document_data(
         for component in draft.shown(advice.suggestions)
     ]
     links = cover.visible(shown_links(draft, advice.suggestions))
+    if steered and votes.running and not (result and result.links):
+        # They would show for a moment, until the suggestions take their place.
+        links = [link for link in links if not is_replaced(draft, link, draft.scheme.link_kinds)]
     attached, states = links_by_id(draft, links), link_states(draft, shown, links, advice) if steered else {}
 
     def component_data(component: Component) -> Json:
