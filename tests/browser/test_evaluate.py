@@ -19,3 +19,12 @@ def test_a_run_is_stored_and_a_cell_of_its_confusion_matrix_opens_its_components
     import_documents(context, [annotated(BENCHES.replace("[Premise", "[MajorClaim"))], "check")
     page.get_by_role("button", name="Run 1 evaluation").click()
     expect(page.locator(".js-plotly-plot")).to_have_count(2)
+
+
+def test_a_run_from_plain_text_reports_edits_and_keeps_the_choices(page):
+    go_to(page, "Evaluate")
+    page.get_by_text("Start from plain text").click()
+    page.wait_for_timeout(500)
+    page.get_by_role("button", name="Run 1 evaluation").click()
+    expect(page.get_by_text("A document needs")).to_contain_text("to relations", timeout=60_000)
+    expect(page.get_by_role("checkbox", name="Start from plain text")).to_be_checked()

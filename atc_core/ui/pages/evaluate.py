@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from typing import Any
 
 import streamlit as st
 
@@ -45,14 +46,19 @@ def render(context: ProjectContext) -> None:
     _runs(context, evaluating.stored_evaluations(context))
 
 
+def _kept(name: str) -> dict[str, Any]:
+    """Keeps a widget's value while a run's progress stands in its place."""
+    return {"key": f"evaluate {name}", "persist_state": "page"}
+
+
 def _choose(context: ProjectContext) -> None:
     left, right = st.columns([3, 2])
-    cross_validated = left.radio("Score on", _SETS, format_func=_SETS.__getitem__)
-    find_spans = left.checkbox("Start from plain text, and score the spans too")
+    cross_validated = left.radio("Score on", _SETS, format_func=_SETS.__getitem__, **_kept("set"))
+    find_spans = left.checkbox("Start from plain text, and score the spans too", **_kept("spans"))
     if context.read(has_only_practice):
         st.caption("Until you add documents, this scores the practice texts, which are model-labelled.")
     base = context.settings()
-    how = right.radio("Model and settings", [_AS_SET, _GRID, _PAPER])
+    how = right.radio("Model and settings", [_AS_SET, _GRID, _PAPER], **_kept("how"))
     grid = (
         [base]
         if how == _AS_SET
@@ -80,18 +86,26 @@ def _grid(context: ProjectContext, base: RunSettings) -> list[RunSettings]:
     chosen = left.multiselect("Models", **remembered(f"grid of {current}", titles, list(current)))
     values: dict[str, Sequence[object]] = {
         "selector": right.multiselect(
-            "Selectors", SELECTORS, base.selector, format_func=lambda name: SELECTORS[name].title
+            "Selectors",
+            SELECTORS,
+            base.selector,
+            format_func=lambda name: SELECTORS[name].title,
+            **_kept(base.selector),
         )
     }
     k, n, seeds = st.columns(3)
-    values["k"] = k.multiselect("Values of k", range(MAX_DEMONSTRATIONS + 1), [base.k])
-    values["n"] = n.multiselect("Values of n", range(1, MAX_ROUNDS + 1), [base.n])
-    values["seed"] = range(base.seed, base.seed + seeds.number_input("Seeds", 1, 10))
+    values["k"] = k.multiselect(
+        "Values of k", range(MAX_DEMONSTRATIONS + 1), [base.k], **_kept(f"k {base.k}")
+    )
+    values["n"] = n.multiselect("Values of n", range(1, MAX_ROUNDS + 1), [base.n], **_kept(f"n {base.n}"))
+    values["seed"] = range(base.seed, base.seed + seeds.number_input("Seeds", 1, 10, **_kept("seeds")))
     return [settings for key in chosen for settings in grids.varied(models[key].applied_to(base), values)]
 
 
 def _paper(context: ProjectContext, base: RunSettings) -> list[RunSettings]:
-    paper = st.radio("The in-context rows of the paper on", ["essays", "abstracts"], horizontal=True)
+    paper = st.radio(
+        "The in-context rows of the paper on", ["essays", "abstracts"], horizontal=True, **_kept("paper")
+    )
     if not create_model(context.scheme, base).reads_prompts():
         st.caption(
             "The rows differ in their prompts, which this model does not read. Choose an LLM to run them all."

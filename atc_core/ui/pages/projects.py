@@ -44,9 +44,9 @@ def _current(context: ProjectContext) -> None:
         if reason:
             say("error", reason)
     st.toggle(
-        "Suggest links, and redo the suggestions after each correction",
-        help="Links are stances and relations. With this off, the model suggests only spans and labels, and "
-        "you can still make links by hand. Switching it changes nothing that anybody has decided.",
+        "Suggest links",
+        help="The model suggests stances and relations too, and redoes its suggestions after each "
+        "correction. With this off, you can still make links by hand. Switching it changes no decision.",
         **mirroring(
             f"links {context.project.id}", context.suggests_links(), partial(projects.choose_links, context)
         ),

@@ -51,8 +51,9 @@ def show_run(context: ProjectContext, details: Details) -> None:
         shown["Accuracy"] = f"{figures['accuracy']:.3f}"
     if "edits" in figures:
         shown["Edits a document"] = f"{figures['edits_per_document']:.1f}"
-    for column, (name, value) in zip(st.columns(len(shown)), shown.items(), strict=True):
-        column.metric(name, value, border=True)
+    with st.container(horizontal=True):
+        for name, value in shown.items():
+            st.metric(name, value, border=True, width="content")
     left, right = st.columns([2, 3], gap="large")
     with left:
         rows = [
