@@ -22,6 +22,8 @@ from atc_core.models.optimizing import Numbers
 from atc_core.models.patterns import paragraphs_of, pull
 
 LINK_POWER, PATTERN_POWER = 0.25, 0.9
+# Both grow from nothing between these numbers of components learned. A few texts' habits mislead.
+COMPONENTS_LEARNED = 200, 800
 # The CRF has learned some of the patterns already, so together they would be too sure.
 TEMPER = 0.85
 # A probability of 0 would be a veto.
@@ -71,13 +73,14 @@ class JointVoter(Voter):
         with np.load(BytesIO(model), allow_pickle=False) as arrays:
             self._usual = Conventions.model_validate_json(arrays["usual"].tobytes())
             self._choices, self._counts = arrays["choices"], arrays["label_counts"]
-        self._patterns = np.array(self._usual.patterns) * PATTERN_POWER
+        self._trust = np.interp(self._counts.sum(), COMPONENTS_LEARNED, (0, 1))
+        self._patterns = np.array(self._usual.patterns) * PATTERN_POWER * self._trust
 
     def probabilities(self, document: Document) -> Numbers:
         scores = np.log(super().probabilities(document) + _LEAST**2)
         scores[:, self._counts == 0] = -np.inf
         if self._usual.unlinked:
-            scores += LINK_POWER * self._by_links(document, softmax(scores))
+            scores += LINK_POWER * self._trust * self._by_links(document, softmax(scores))
         sizes, parts = paragraphs_of(document, self._scheme)
         scores *= TEMPER
         return softmax(scores + pull(softmax(scores), sizes, self._patterns[parts]))

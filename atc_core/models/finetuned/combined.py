@@ -25,7 +25,7 @@ VOTERS = {5: Voter, 6: JointVoter}
 MEMBERS = 5
 NETWORK_WEIGHT = 0.5
 # The weights of the network and of the built-in model, in spans and in links.
-SPAN_POWERS = 0.2, 0.5
+SPAN_POWERS = 0.25, 0.6
 LINK_WEIGHTS = 0.5, 0.6
 # The committee rounds its probabilities, and a zero would be a veto.
 _LEAST = 1e-5
