@@ -101,6 +101,12 @@ def wait_for_votes(page):
     expect(components(page).first.locator(".dots i:not(.abstained)").first).to_be_visible(timeout=60_000)
 
 
+def wait_for_the_next_document(page):
+    """It is sent ahead once the whole committee has voted on this one."""
+    expect(button(page, "Stop")).to_have_count(0, timeout=120_000)
+    page.wait_for_timeout(2500)
+
+
 def wait_until_saved(page):
     expect(page.get_by_text("✓ Saved")).to_be_visible(timeout=20_000)
 

@@ -16,6 +16,7 @@ from tests.browser.driving import (
     press,
     shown,
     upload,
+    wait_for_the_next_document,
     wait_for_votes,
     wait_until_saved,
 )
@@ -57,7 +58,7 @@ def test_blind_is_chosen_before_the_first_document_and_nothing_gives_labels_away
 
 
 def test_what_was_seen_while_the_server_was_away_is_not_blind(app, page, context):
-    page.wait_for_timeout(1500)
+    wait_for_the_next_document(page)
     app.kill()
     press(page, "l")
     expect(picker(page)).to_contain_text("2 of 4")

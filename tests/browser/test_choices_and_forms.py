@@ -76,6 +76,8 @@ def test_a_tab_keeps_its_project_whatever_another_does(app, page, context, secon
     other.wait_for_url("**?project=1")
     page.reload()
     upload(page, write_pair(tmp_path, "second"))
+    # Streamlit fetches a widget's code when it first shows one.
+    expect(page.get_by_role("link", name="Start annotating")).to_be_visible()
     app.kill()
     app.start()
     expect(page.get_by_text("Added 1 document")).to_have_count(0)

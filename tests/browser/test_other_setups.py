@@ -178,6 +178,8 @@ def test_the_main_job_in_firefox(app, tmp_path):
         firefox.find(".chip", "#")
         firefox.press("z")
 
+        # The answer repaints the panel, and Selenium does not look for an element again.
+        firefox.find(".saved", "✓ Saved")
         firefox.find("[data-component] .chip").click()
         firefox.find("button[name='label Premise']").click()
         firefox.find("[data-testid=stSidebarNav] a", "Export").click()

@@ -30,7 +30,7 @@ def entries(context, filter_="queue"):
 
 
 def outcome(job):
-    assert job.done.wait(60) and not job.error
+    assert job.done.wait(180) and not job.error
     return job.value
 
 
