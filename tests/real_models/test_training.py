@@ -67,7 +67,7 @@ def best(tmp_path_factory):
 @pytest.fixture(scope="module")
 def featxt(tmp_path_factory):
     return trained(
-        tmp_path_factory.mktemp("featxt"), SEEN[:20], method="featxt", epochs=3, learning_rate=2e-4
+        tmp_path_factory.mktemp("featxt"), SEEN[:40], method="featxt", epochs=3, learning_rate=2e-4
     )
 
 
