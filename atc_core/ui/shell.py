@@ -66,6 +66,9 @@ def navigate() -> None:
     collect_seldom()
     st.set_page_config(page_title="ATC Assist", page_icon=ASSETS / "icon.svg", layout="wide")
     st.html(f"<style>{_styles()}</style>")
+    # Before the answer below, which lets the browser leave the page.
+    with st.container(key="refused"):
+        hand_over_changes()
     show_component("address", "address", {"heard": st.session_state.get("address", {}).get("message")})
     person = None
     # The page itself reports what is wrong with the workspace.
@@ -85,7 +88,6 @@ def show(title: str, render: Callable[[ProjectContext], None], framed: bool = Tr
         navigate()
         return
     current = visit()
-    hand_over_changes()
     if st.session_state.get("page") != title and current.next_page != title:
         current.outcome = None
     st.session_state.page = title

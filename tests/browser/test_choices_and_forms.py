@@ -1,7 +1,9 @@
 """Things are chosen by id, and forms keep what was typed."""
 
 import re
+import signal
 
+import pytest
 from playwright.sync_api import expect
 
 from atc_core.actions import editing, model_catalog, projects
@@ -34,6 +36,23 @@ def names(context):
 def rename(page, name):
     page.get_by_label("Name", exact=True).fill(name)
     page.keyboard.press("Enter")
+
+
+@pytest.mark.parametrize("enter", [True, False])
+def test_changes_outlast_leaving_the_page_while_the_server_is_busy(app, page, context, enter):
+    go_to(page, "Projects")
+    # The widgets' scripts come from the server.
+    expect(page.get_by_label("Name", exact=True)).to_be_visible()
+    expect(page.get_by_text("Suggest links")).to_be_visible()
+    app.process.send_signal(signal.SIGSTOP)
+    page.get_by_text("Suggest links").click()
+    page.get_by_label("Name", exact=True).fill("Renamed")
+    if enter:
+        page.keyboard.press("Enter")
+    go_to(page, "Export")
+    app.process.send_signal(signal.SIGCONT)
+    expect(page.get_by_role("heading", name="Export")).to_be_visible()
+    assert (names(context), context.suggests_links()) == (["Renamed"], False)
 
 
 def test_a_renamed_project_is_the_one_that_is_deleted(page, context):
@@ -132,7 +151,6 @@ def test_a_model_stays_chosen_beside_its_namesake_and_a_batch_outlasts_a_new_nam
         assert (context.settings().server, context.settings().fts) == (first.server, True)
         go_to(page, "Projects")
         rename(page, "Renamed")
-        page.wait_for_timeout(500)
         go_to(page, "Annotate")
         expect(page.get_by_test_id("stSidebar").get_by_text("of 4 documents")).to_be_visible()
         assert names(context) == ["Renamed"]

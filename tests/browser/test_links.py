@@ -165,7 +165,6 @@ def test_an_edge_goes_to_any_character_when_asked(page):
 def test_with_links_off_the_editor_shows_none_and_they_are_made_by_hand(page):
     go_to(page, "Projects")
     page.get_by_text("Suggest links").click()
-    page.wait_for_timeout(500)
     go_to(page, "Annotate")
     wait_for_votes(page)
     expect(page.locator(".tag")).to_have_count(0)
