@@ -12,6 +12,7 @@ from atc_core.documents import RunSettings as Settings
 from atc_core.documents.scheme import load_scheme
 from atc_core.evaluation.experiments import Experiment
 from atc_core.evaluation.tables import summary
+from atc_core.formats.base import ReadOptions
 from atc_core.formats.component_table import component_rows
 from atc_core.formats.reading import read_paths
 from atc_core.formats.split import describe_split, divide
@@ -60,13 +61,20 @@ class Explanation:
 
 
 def read(
-    *paths: Location, scheme: Scheme = "essays", skip_broken: bool = False, follow_split: bool = True
+    *paths: Location,
+    scheme: Scheme = "essays",
+    skip_broken: bool = False,
+    follow_split: bool = True,
+    encoding: str | None = None,
+    text_column: str | None = None,
+    name_column: str | None = None,
 ) -> list[AnnotatedText]:
     """Reads files, folders or zips. A broken file raises AtcError, or warns with `skip_broken`.
 
-    A train-test-split.csv among them decides which are learned from and which are scored.
+    A train-test-split.csv among them decides which are learned from and which are scored. The last
+    three arguments are for files that are not Unicode, and for tables.
     """
-    reading = read_paths(map(Path, paths), _scheme(scheme))
+    reading = read_paths(map(Path, paths), _scheme(scheme), ReadOptions(encoding, text_column, name_column))
     if reading.refusals and not skip_broken:
         raise AtcError("\n".join(reading.refusals))
     for message in (*reading.refusals, *reading.notices):
@@ -101,7 +109,8 @@ def predict(
         predictions.append(prediction := predicting.Prediction.of(annotated, predictor, keep_labels))
         if prediction.failure:
             raise AtcError(prediction.failure)
-    if notice := predicting.unsuggested_notice(predictions, predictor.scheme):
+    unsuggested = predicting.unsuggested_notice(predictions, predictor.scheme)
+    for notice in filter(None, [unsuggested, predicting.layout_notice(documents, predictor.scheme)]):
         warnings.warn(notice, stacklevel=3)
     return [prediction.labelled for prediction in predictions]
 

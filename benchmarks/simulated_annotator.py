@@ -21,8 +21,8 @@ from atc_core.documents import AnnotatedText, RunSettings, Span
 from atc_core.documents.editing.decisions import Decision
 from atc_core.documents.editing.draft import Draft
 from atc_core.documents.editing.showing import shown_links, undecided, with_suggestions
+from atc_core.documents.layout import layout_of
 from atc_core.documents.questions import RELATIONS, link_question, retargeted, split_answer
-from atc_core.documents.text.layout import find_blocks
 from atc_core.evaluation.arguments import edits_needed, kind_name
 from atc_core.formats.reading import read_paths
 from atc_core.pipeline.predicting import Prediction, with_spans
@@ -56,8 +56,8 @@ class Annotator:
 
     def correct(self) -> Counter:
         self.look()
-        title, paragraphs = find_blocks(self.draft.text, ESSAYS.first_line_is_title)
-        for paragraph in (Span.between(*block) for block in [title, *paragraphs] if block):
+        blocks = layout_of(self.draft.document, ESSAYS.first_line_is_title).blocks
+        for paragraph in (Span.between(*block.range) for block in blocks):
             while self.fix_span(paragraph) or self.fix_label(paragraph) or self.fix_link(paragraph):
                 pass
             keys = self.within(self.draft, paragraph).values()

@@ -54,7 +54,7 @@ export class Accepting {
     const { editor } = this;
     const { focused, view } = editor;
     if (!focused) return;
-    const blockOf = ({ fragments }) => view.blocks.findIndex(({ end }) => end > fragments[0][0]);
+    const blockOf = ({ fragments }) => view.blocks.findLastIndex(({ start, kind }) => kind === "paragraph" && start <= fragments[0][0]);
     const block = blockOf(focused);
     const next = view.components.find((component) => blockOf(component) > block);
     if (this.confirm(view.components.filter((component) => blockOf(component) === block)) && next) editor.focus(next.key);

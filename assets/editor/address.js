@@ -42,8 +42,8 @@ function holdLinksUntilHeard(ask, signal) {
       event.stopPropagation();
       ask(() => {
         touched = false;
-        const links = /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll(PAGE_LINKS)]);
-        links.find((each) => each.pathname === link.pathname)?.click();
+        const redrawn = [...document.querySelectorAll(PAGE_LINKS)].find((each) => each.textContent === link.textContent);
+        (link.isConnected ? link : redrawn)?.click();
       });
     }
   };

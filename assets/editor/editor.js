@@ -10,6 +10,7 @@ import { withPending } from "./pending.js";
 import { Edits } from "./edits.js";
 import { LinkEdits } from "./link_edits.js";
 import { Accepting } from "./accepting.js";
+import { Blocks } from "./blocks.js";
 import { Dragging } from "./dragging.js";
 import { Links, doubts, questionName } from "./links.js";
 import { Moves, steers } from "./moves.js";
@@ -43,6 +44,7 @@ export class Editor {
     this.links = new Links(this);
     this.linkEdits = new LinkEdits(this);
     this.accepting = new Accepting(this);
+    this.blocks = new Blocks(this);
     this.dragging = new Dragging(this);
     this.moves = new Moves();
     this.toolbar = new Toolbar(this);
@@ -56,7 +58,7 @@ export class Editor {
     this.spoken = h("div", { class: "spoken", "aria-live": "polite" });
     this.body = h("div", { class: "body" }, h("div", {}, this.essay.element, this.map.element, this.hints), this.outline.element, this.panel.element);
     // It takes the focus of a click. Otherwise the page does, and Streamlit frames it at the next key.
-    this.element = h("div", { class: "editor", tabindex: "-1" }, this.toolbar.element, this.body, this.toolbar.alerts, this.help, this.spoken, this.dragging.thread);
+    this.element = h("div", { class: "editor", tabindex: "-1" }, this.toolbar.element, this.body, this.toolbar.alerts, this.help, this.spoken, this.blocks.menu, this.dragging.thread);
     host.append(this.element);
     this.listening = new AbortController();
     const options = { capture: true, signal: this.listening.signal };

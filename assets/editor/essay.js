@@ -1,9 +1,11 @@
 // The text, with each component highlighted in place.
 import { h, kbd, refill } from "./dom.js";
+import { KIND_NAMES } from "./blocks.js";
 import { RELATIONS, SOURCE_SIGNS, lookOf, signOf, splitAnswer } from "./links.js";
 /** @import { Editor } from "./editor.js" */
 
 export const MOVED_SIGN = "↻";
+const LINE_BREAKS = "\r\n\f\u2028\u2029";
 
 /** A stance shows as its value, and an attribute that is only on or off as its name. Beside a suggestion it would mislead. */
 export const attributeWords = ({ attributes, source }) =>
@@ -17,11 +19,15 @@ export class Essay {
     this.marks = new Map();
     // Each text node, with the range of the text that it holds.
     this.pieces = [];
+    // By what they show: the blocks on screen, so that an edit of one span rebuilds one block.
+    this.built = new Map();
   }
 
   paint(/** @type {DocumentView} */ view, /** @type {ComponentView} */ focused) {
     const shape = view.components.map((component) => [component.key, component.fragments]);
-    refill(this.element, [view.id, shape, view.linked], () => this.build(view));
+    const signature = JSON.stringify([view.id, shape, view.linked, view.blocks]);
+    if (signature !== this.signature) this.build(view);
+    this.signature = signature;
     const { links, linking, moves } = this.editor;
     const family = links.family(focused);
     const letters = new Map(linking?.offered?.map(({ key, letter }) => [key, letter]));
@@ -36,24 +42,49 @@ export class Essay {
   }
 
   build(/** @type {DocumentView} */ view) {
-    this.marks = new Map(view.components.map((component) => [component.key, []]));
-    this.pieces = [];
-    this.text = view.text;
     // Offsets count code points, where a JavaScript string counts UTF-16 units.
     this.characters = Array.from(view.text);
+    // Wrapped lines flow, and no sentence ends with them.
+    for (const { start, end } of view.blocks.filter(({ body, kind }) => body || kind === "title")) {
+      for (let at = start; at < end; at++) if (LINE_BREAKS.includes(this.characters[at])) this.characters[at] = " ";
+    }
+    this.text = this.characters.join("");
     const stretches = view.components.flatMap(({ key, fragments }) => fragments.map(([start, end]) => ({ key, start, end })));
-    const blocks = view.blocks.map(({ start, end, title }) => {
-      const block = h(title ? "h2" : "p", { dir: "auto" });
-      const inside = stretches.filter((stretch) => stretch.start < end && stretch.end > start);
-      this.fill(block, start, end, inside);
-      return block;
-    });
-    for (const [key, pieces] of this.marks) pieces.at(-1)?.append(this.newHandle(key, "end"), view.linked ? (pieces[0].tags = h("span", { class: "tags" })) : "");
-    return blocks;
+    const inside = view.blocks.map(({ start, end }) => stretches.filter((stretch) => stretch.start < end && stretch.end > start));
+    const places = Map.groupBy(inside.flatMap((those, index) => those.map(({ key }) => ({ key, index }))), ({ key }) => key);
+    const earlier = this.built;
+    this.built = new Map(
+      view.blocks.map((block, index) => {
+        const keys = (end) => inside[index].map(({ key }) => key).filter((key) => places.get(key).at(end).index === index);
+        const [opening, closing] = [keys(0), keys(-1)];
+        const shows = JSON.stringify([view.id, view.linked, block, inside[index], opening, closing]);
+        return [shows, earlier.get(shows) ?? this.newBlock(block, inside[index], new Set(opening), new Set(closing))];
+      }),
+    );
+    const blocks = [...this.built.values()];
+    for (const [shows, { element }] of earlier) if (!this.built.has(shows)) element.remove();
+    blocks.forEach(({ element }, index) => element.parentNode || this.element.insertBefore(element, this.element.children[index] ?? null));
+    this.pieces = blocks.flatMap(({ pieces }) => pieces);
+    this.marks = new Map(view.components.map(({ key }) => [key, []]));
+    for (const mark of blocks.flatMap(({ marks }) => marks)) this.marks.get(mark.dataset.key).push(mark);
+    for (const pieces of [...this.marks.values()].filter((those) => those.length > 1)) Object.assign(pieces[0], { tags: pieces.at(-1).tags, painted: null });
+  }
+
+  /** `opening` and `closing` have the keys of the components that begin and end in it. */
+  newBlock(/** @type {BlockView} */ block, stretches, opening, closing) {
+    const attributes = { dir: "auto", class: block.body || block.kind === "title" ? block.kind : `${block.kind} aside`, "data-kind": KIND_NAMES[block.kind] };
+    const element = h(block.kind === "title" ? "h2" : "p", attributes, this.editor.blocks.handle(block));
+    const built = { element, pieces: [], marks: [], opening };
+    this.fill(built, block, stretches);
+    for (const key of closing) {
+      const last = built.marks.findLast((mark) => mark.dataset.key === key);
+      last.append(this.newHandle(key, "end"), this.editor.view.linked ? (last.tags = h("span", { class: "tags" })) : "");
+    }
+    return built;
   }
 
   /** Marks nest where spans do. A span that crosses another's end goes on in a further piece. */
-  fill(block, start, end, stretches) {
+  fill({ element: block, pieces, marks, opening }, { start, end }, stretches) {
     const edges = new Set([start, end, ...stretches.flatMap((stretch) => [stretch.start, stretch.end])]);
     const cuts = [...edges].filter((cut) => cut >= start && cut <= end).sort((a, b) => a - b);
     const open = [];
@@ -62,26 +93,25 @@ export class Essay {
       const kept = open.findIndex((level, depth) => level.stretch !== covering[depth]);
       if (kept >= 0) open.length = kept;
       for (const stretch of covering.slice(open.length)) {
-        const mark = this.newMark(stretch.key);
+        const mark = this.newMark(stretch.key, opening.delete(stretch.key));
+        marks.push(mark);
         (open.at(-1)?.mark ?? block).append(mark);
         open.push({ stretch, mark });
       }
       const node = new Text(this.slice(from, cuts[index + 1]));
-      this.pieces.push({ node, start: from, end: cuts[index + 1] });
+      pieces.push({ node, start: from, end: cuts[index + 1] });
       (open.at(-1)?.mark ?? block).append(node);
     });
   }
 
-  newMark(key) {
-    const pieces = this.marks.get(key);
+  newMark(key, isFirst) {
     const onclick = (event) => {
       event.stopPropagation();
       this.editor.pick(key);
     };
     const onpointerdown = (event) => this.editor.view.linked && this.editor.data.scheme.relations.length && this.editor.dragging.link(event, key);
-    const opening = !pieces.length && [h("span", { class: "chip", role: "img", onpointerdown }), this.newHandle(key, "start")];
-    pieces.push(h("span", { class: "mark", "data-key": key, onclick }, opening));
-    return pieces.at(-1);
+    const opening = isFirst && [h("span", { class: "chip", role: "img", onpointerdown }), this.newHandle(key, "start")];
+    return h("span", { class: "mark", "data-key": key, onclick }, opening);
   }
 
   newHandle(key, edge) {

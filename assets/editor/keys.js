@@ -23,6 +23,10 @@ const KEYS = {
     [["m"], "Merge with the next component", ({ edits }) => edits.merge()],
     [["d", "Delete"], "Delete the component", ({ edits }) => edits.remove()],
   ],
+  Layout: [
+    [["b"], "Start a paragraph at the selection or the component’s sentence, or take that break away", ({ blocks }) => blocks.toggleBreak()],
+    [["h"], "Mark the block as body or not", ({ blocks }) => blocks.toggleBody()],
+  ],
   Argument: [
     [["s"], "Next stance", ({ linkEdits }) => linkEdits.cycleAttribute()],
     [["r"], "Link: go to the target, then press the relation’s number, or 0 to unlink", ({ linkEdits }) => linkEdits.start()],
@@ -42,7 +46,7 @@ const SHORTCUTS = new Map(Object.values(KEYS).flatMap((rows) => rows.flatMap(([k
 const ARROWS = { ArrowLeft: ["word", -1], ArrowRight: ["word", 1], ArrowUp: ["sentence", -1], ArrowDown: ["sentence", 1] };
 const PUNCTUATION = { BracketLeft: "[", BracketRight: "]", Comma: ",", Period: "." };
 // Held down, these would go through one document or component after another unread.
-const ONCE = ["Enter", "p", "l", "d", "Delete", "m"];
+const ONCE = ["Enter", "p", "l", "d", "Delete", "m", "b", "h"];
 
 /**
  * What a key press does, if it is meant for the editor.
@@ -51,7 +55,7 @@ const ONCE = ["Enter", "p", "l", "d", "Delete", "m"];
 export function actionFor(event, /** @type {Editor} */ editor) {
   const [target] = event.composedPath();
   const typing = target.isContentEditable || target.matches?.("textarea, select, input:not([type=checkbox], [type=radio])");
-  if (typing || event.isComposing || target.closest?.("dialog, [role=dialog], [role=listbox]")) return null;
+  if (typing || event.isComposing || target.closest?.("dialog, [role=dialog], [role=listbox], [role=menu]")) return null;
   const key = latinKey(event);
   // Many layouts type brackets with Alt or AltGr.
   if ((event.ctrlKey || event.metaKey || event.altKey) && !(/[[\]]/.test(key) && (event.altKey || event.getModifierState("AltGraph")))) {

@@ -1,6 +1,6 @@
 // Which suggestions the model has changed since the annotator's last correction.
 
-const STEERING = ["label", "attribute", "relation", "accept", "add", "resize", "nudge", "split", "merge", "delete", "mend", "undo", "redo"];
+const STEERING = ["label", "attribute", "relation", "accept", "add", "resize", "nudge", "split", "merge", "delete", "layout", "mend", "undo", "redo"];
 
 /** Whether the model redoes its suggestions after this item. */
 export const steers = (/** @type {OutboxItem} */ { edit }) => STEERING.includes(edit?.kind);

@@ -48,6 +48,7 @@ export class Panel {
         { class: "row" },
         resized && tool("resize", () => edits.resize(), [`Move component ${this.editor.numberOf(resized.key)}’s edges here `, kbd("e")]),
         touched && tool("split", () => edits.split(), ["Split before them ", kbd("x")]),
+        tool("break", () => this.editor.blocks.send("break", range[0]), ["Start a paragraph here ", kbd("b")]),
         snapping(this.editor),
       ),
     ];

@@ -76,7 +76,7 @@ interface DocumentView {
   id: number;
   name: string;
   text: string;
-  blocks: { start: number; end: number; title: boolean }[];
+  blocks: BlockView[];
   components: ComponentView[];
   tree: { keys: string[]; parent: number | null; link: string; asked: [key: string, kind: string] | null; repeated: boolean }[];
   // Whether corrections steer the suggestions, whether links show in the text, and which kinds are suggested.
@@ -134,4 +134,11 @@ interface OutboxItem {
   document_id?: number;
   guess?: Offsets[][];
   command?: { name: string } & Record<string, any>;
+}
+
+interface BlockView {
+  start: number;
+  end: number;
+  kind: string;
+  body: boolean;
 }

@@ -147,7 +147,9 @@ def scheme_for(reading: Reading) -> LabelScheme:
             scheme = parse_scheme(conf.read(MB), conf.name)
             if any(map(scheme.find, reading.foreign_types)):
                 return scheme
-    return scheme_of_labels(label for label, _ in reading.foreign_types.most_common())
+    return scheme_of_labels(
+        label for label, _ in (reading.foreign_types | reading.given_labels).most_common()
+    )
 
 
 def delete_documents(context: ProjectContext, ids: Sequence[int]) -> None:

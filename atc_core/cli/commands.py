@@ -19,12 +19,15 @@ def convert(
     out: options.Out,
     format_name: options.FormatName,
     scheme: options.Scheme = "essays",
+    encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    name_column: options.NameColumn = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Read documents and write them in another format, with no model."""
     from atc_core.cli.console import Console
 
-    console = Console(scheme)
+    console = Console(scheme, encoding, text_column, name_column)
     write = console.writer(format_name, out, overwrite)
     write(console.read(inputs))
     console.finish()
@@ -37,6 +40,9 @@ def predict(
     format_name: options.FormatName,
     pool: options.PoolPaths = None,
     scheme: options.Scheme = "essays",
+    encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    name_column: options.NameColumn = None,
     overwrite: options.Overwrite = False,
     price: options.Price = None,
     keep_labels: Annotated[
@@ -50,7 +56,7 @@ def predict(
     from atc_core.cli.running import fetch_model, read_pool, read_settings, run_model
     from atc_core.pipeline import Predictor
 
-    console = Console(scheme)
+    console = Console(scheme, encoding, text_column, name_column)
     write, settings = console.writer(format_name, out, overwrite), read_settings(model_options)
     predictor = Predictor(read_pool(console, pool), console.scheme, settings, links=not no_links)
     fetch_model(console, settings)

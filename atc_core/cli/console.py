@@ -9,6 +9,7 @@ import typer
 from atc_core.documents import AnnotatedText
 from atc_core.documents.scheme import load_scheme
 from atc_core.formats import READERS
+from atc_core.formats.base import ReadOptions
 from atc_core.formats.reading import read_paths
 from atc_core.formats.split import describe_split, divide
 from atc_core.formats.writing import format_named, losses, write_to
@@ -16,7 +17,14 @@ from atc_core.support import AtcError, counted, listed, one_line
 
 
 class Console:
-    def __init__(self, scheme: str) -> None:
+    def __init__(
+        self,
+        scheme: str,
+        encoding: str | None = None,
+        text_column: str | None = None,
+        name_column: str | None = None,
+    ) -> None:
+        self._options = ReadOptions(encoding, text_column, name_column)
         self.scheme = load_scheme(scheme)
         self._failed = False
 
@@ -41,7 +49,7 @@ class Console:
         return pool or others
 
     def read(self, inputs: Sequence[Path]) -> list[AnnotatedText]:
-        reading = read_paths(inputs, self.scheme)
+        reading = read_paths(inputs, self.scheme, self._options)
         for notice in reading.notices:
             self.notice(notice)
         if reading.skipped:

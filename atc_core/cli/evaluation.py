@@ -35,6 +35,9 @@ def evaluate(
     no_links: options.NoLinks = False,
     overwrite: options.Overwrite = False,
     scheme: options.Scheme = "essays",
+    encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    name_column: options.NameColumn = None,
     price: options.Price = None,
     **model_options: object,
 ) -> None:
@@ -46,7 +49,7 @@ def evaluate(
     from atc_core.evaluation.tables import summary
     from atc_core.pipeline.predicting import pool_of
 
-    console = Console(scheme)
+    console = Console(scheme, encoding, text_column, name_column)
     settings = scoring.read_grid(console.scheme, read_settings(model_options), grid or [], presets)
     if table and table.exists() and not overwrite:
         raise AtcError(f"This would replace {table}. Choose another --table, or add --overwrite.")

@@ -22,6 +22,9 @@ Price = Annotated[
     tuple[float, float] | None,
     Option(metavar="IN OUT", help="What a million tokens cost, to show a remote run's cost."),
 ]
+Encoding = Annotated[str | None, Option(help="Of files that are not Unicode, such as windows-1250.")]
+TextColumn = Annotated[str | None, Option(help="A table's column of texts: its heading, number or letter.")]
+NameColumn = Annotated[str | None, Option(help="A table's column of names.")]
 NoLinks = Annotated[bool, Option("--no-links", help="Suggest no relations or attributes.")]
 Json = Annotated[bool, Option("--json", help="Print the figures as JSON.")]
 

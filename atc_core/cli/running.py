@@ -13,7 +13,14 @@ from atc_core.documents.presets import presets
 from atc_core.evaluation.grids import varied
 from atc_core.models import create_model
 from atc_core.pipeline import Predictor
-from atc_core.pipeline.predicting import Prediction, needs_labels, pool_of, unsuggested_notice, with_spans
+from atc_core.pipeline.predicting import (
+    Prediction,
+    layout_notice,
+    needs_labels,
+    pool_of,
+    unsuggested_notice,
+    with_spans,
+)
 from atc_core.pipeline.samples import sample_examples
 from atc_core.selection import Pool
 from atc_core.support import counted, look_up
@@ -59,6 +66,8 @@ def run_model(
 ) -> list[Prediction]:
     price = Price(*prices or ())
     documents = [with_spans(each, predictor) for each in track(documents, len(documents), "Finding spans")]
+    if notice := layout_notice(documents, console.scheme):
+        console.notice(notice)
     if predictor.model.is_remote():
         expected = predictor.estimate([each.document for each in documents if needs_labels(each, keep)])
         console.notice(f"Expect about {expected.describe(price)}, less any replies in the cache.")

@@ -107,6 +107,9 @@ def agreement(
     exports: Annotated[list[Path], Argument(metavar="A B...", help="Each annotator's file, folder or zip.")],
     as_json: options.Json = False,
     scheme: options.Scheme = "essays",
+    encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    name_column: options.NameColumn = None,
 ) -> None:
     """Measure the agreement between annotators' exports."""
     from atc_core.cli.console import Console
@@ -114,7 +117,7 @@ def agreement(
 
     if len(exports) < 2:
         raise AtcError("Give at least two exports, one for each annotator.")
-    console = Console(scheme)
+    console = Console(scheme, encoding, text_column, name_column)
     names = numbered(map(str, exports))
     found = measures.agreement(
         {name: console.read([path]) for name, path in zip(names, exports, strict=True)}, console.scheme

@@ -18,6 +18,9 @@ def train(
     out: Annotated[Path, Option(metavar="DIR", help="A new or empty folder for the model.")],
     method: Annotated[str, Option(metavar="M", help="best (default), featxt or lora.")] = "best",
     scheme: options.Scheme = "essays",
+    encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    name_column: options.NameColumn = None,
     base: Annotated[
         str | None, Option(help="The model to start from: a Hugging Face name or a folder.")
     ] = None,
@@ -37,7 +40,7 @@ def train(
 
     given = {"method": method, "base": base, "epochs": epochs, "learning_rate": learning_rate}
     chosen = with_defaults(validated(TrainingOptions, given | {"seed": seed or 0, "features": features}))
-    console = Console(scheme)
+    console = Console(scheme, encoding, text_column, name_column)
     examples = read_pool(console, pool)
     console.notice(f"Training {chosen.base} by the method {method} on {counted(len(examples), 'document')}.")
     with training_progress() as show:
@@ -53,6 +56,9 @@ def training_set(
         str, Option(metavar="M", help="featxt (a chat a component) or lora (a chat a document).")
     ],
     scheme: options.Scheme = "essays",
+    encoding: options.Encoding = None,
+    text_column: options.TextColumn = None,
+    name_column: options.NameColumn = None,
     features: Features = True,
     overwrite: options.Overwrite = False,
 ) -> None:
@@ -64,7 +70,7 @@ def training_set(
     from atc_core.support import counted
     from atc_core.training.chats import chat_jsonl
 
-    console = Console(scheme)
+    console = Console(scheme, encoding, text_column, name_column)
     chosen = TrainingOptions(method=method, features=features)
     content = chat_jsonl(read_pool(console, pool), console.scheme, chosen)
     out = out / f"{method}.jsonl" if out.is_dir() else out

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from atc_core.documents.ballots import Suggestion
-from atc_core.documents.document import Document, Example, Span
+from atc_core.documents.document import Block, Document, Example, Span
 from atc_core.documents.questions import NONE, ON, RELATIONS, Question, link_question, relation_answer
 
 Source = Literal["imported", "suggested", "accepted", "corrected"]
@@ -156,6 +156,8 @@ class AnnotatedText:
     links: tuple[Link, ...] = ()
     standoff: str | None = None
     absences: tuple[Absence, ...] = ()
+    # As in `Document`.
+    blocks: tuple[Block, ...] = ()
     # Whether a train-test-split.csv that came with it lists it for training.
     for_training: bool = field(default=False, compare=False)
     # The document as it was before a model's suggestions were put in.
@@ -168,7 +170,7 @@ class AnnotatedText:
 
     @property
     def document(self) -> Document:
-        return Document(self.text, tuple(component.span for component in self.components))
+        return Document(self.text, tuple(component.span for component in self.components), self.blocks)
 
     def with_origins(self, origins: Mapping[str, Origin]) -> AnnotatedText:
         """A copy whose links have these origins, by id. brat has no place for them."""
@@ -223,7 +225,7 @@ class AnnotatedText:
 def unlabelled(name: str, document: Document) -> AnnotatedText:
     """The document with a component for each span. The ids count from T1, in text order."""
     components = (Component(f"T{number}", span, None) for number, span in enumerate(document.spans, 1))
-    return AnnotatedText(name, document.text, tuple(components))
+    return AnnotatedText(name, document.text, tuple(components), blocks=document.blocks)
 
 
 def as_annotated(example: Example) -> AnnotatedText:

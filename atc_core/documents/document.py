@@ -6,9 +6,10 @@ import re
 import unicodedata
 from array import array
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate
+from typing import Literal
 
 from atc_core.documents.questions import Question
 
@@ -50,12 +51,46 @@ class Span:
         return " ".join(text[start:end] for start, end in self.fragments)
 
 
+# A continuation goes on with the paragraph before it: an item of a list, or what follows a page's end.
+BlockKind = Literal[
+    "header", "title", "heading", "paragraph", "continuation", "quotation", "reference", "footer", "note"
+]
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Block:
+    """A range of a text's layout."""
+
+    start: int
+    end: int
+    kind: BlockKind
+
+    @property
+    def range(self) -> Range:
+        return self.start, self.end
+
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
+    @property
+    def is_body(self) -> bool:
+        return self.kind in ("paragraph", "continuation", "quotation")
+
+
 @dataclass(frozen=True)
 class Document:
     """A text and its spans, in text order. It has no label, link or id, as they give answers away."""
 
     text: str
     spans: tuple[Span, ...] = ()
+    # What its file or an annotator says about its layout. The rest is worked out from the text's shape.
+    blocks: tuple[Block, ...] = ()
+
+    @cached_property
+    def layout_key(self) -> str:
+        """A hash of its blocks, which is empty without any."""
+        return digest(list(map(astuple, self.blocks))) if self.blocks else ""
 
     @cached_property
     def fingerprint(self) -> str:
@@ -101,8 +136,10 @@ class Example:
 
     @cached_property
     def key(self) -> str:
-        """A hash of its text, spans and labels."""
-        return digest(self.document.text, [span.fragments for span in self.document.spans], self.labels)
+        """A hash of its text, layout, spans and labels."""
+        document = self.document
+        key = digest(document.text, [span.fragments for span in document.spans], self.labels)
+        return digest(key, document.layout_key) if document.blocks else key
 
     @cached_property
     def whole_key(self) -> str:

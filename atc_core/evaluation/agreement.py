@@ -10,8 +10,8 @@ from statistics import fmean
 from typing import Any
 
 from atc_core.documents import AnnotatedText, Component, LabelScheme, Range, Span
+from atc_core.documents.layout import body_of
 from atc_core.documents.questions import NONE, RELATIONS
-from atc_core.documents.text.layout import lay_out
 from atc_core.evaluation.arguments import kind_name, lines_of
 from atc_core.support import AtcError
 
@@ -159,7 +159,7 @@ def _linkable(
         return [(c.span.extent,) for c in text.components if scheme.may_have(c.label, kind)]
     paragraphs = defaultdict(list)
     for component, place in zip(
-        text.components, lay_out(text.document, scheme.first_line_is_title).places, strict=True
+        text.components, body_of(text.document, scheme.first_line_is_title).places, strict=True
     ):
         paragraphs[place.paragraph].append(component.span.extent)
     spans = {component.span.extent for component in text.components}

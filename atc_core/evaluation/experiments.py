@@ -109,7 +109,7 @@ class Experiment:
                 raise Cancelled
             predictor, document = self.predictor(settings, example.document), example.document
             if self.find_spans:
-                document = predictor.with_spans(document.text, cancel)
+                document = predictor.with_spans(document, cancel)
             result = predictor.vote(document, cancel)
             scored[index] = _scored_argument(example, result, self.scheme, self.find_spans, self.links)
             usage += Usage.of(result.ballots)
@@ -138,7 +138,7 @@ def _scored_argument(
 ) -> ScoredDocument:
     gold, blank = (
         as_annotated(example),
-        unlabelled(example.name, Document(example.document.text, result.spans)),
+        unlabelled(example.name, replace(example.document, spans=result.spans)),
     )
     predicted = Prediction(blank, result, scheme).labelled
     asked = [kind for kind in scheme.link_kinds if links and kind in taught_kinds(example, scheme)]

@@ -1,18 +1,9 @@
 """The table of formats."""
 
-from atc_core.formats import (
-    brat,
-    component_table,
-    conll,
-    essay_table,
-    excel,
-    jsonl,
-    label_studio,
-    tagged,
-    web_page,
-    word,
-)
+from atc_core.formats import brat, component_table, conll, jsonl, label_studio, pdf, tagged, web_page, word
 from atc_core.formats.base import Format
+from atc_core.formats.tables import essays, excel
+from atc_core.formats.tools import json_records
 
 FORMATS: dict[str, Format] = {
     "brat": brat.FORMAT,
@@ -23,7 +14,9 @@ FORMATS: dict[str, Format] = {
     "conll": conll.FORMAT,
     "html": web_page.FORMAT,
     "docx": word.FORMAT,
-    "essay-csv": essay_table.FORMAT,
+    "pdf": pdf.FORMAT,
+    "json": json_records.FORMAT,
+    "essay-csv": essays.FORMAT,
     "xlsx": excel.FORMAT,
 }
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from atc_core.documents import AnnotatedText, Component, LabelScheme
-from atc_core.documents.text.layout import find_blocks, find_sentences
+from atc_core.documents.layout import layout_of
+from atc_core.documents.text.sentences import find_sentences
 from atc_core.formats.base import Documents, Format
 from atc_core.formats.brat.reading import UNLABELLED
 
@@ -30,8 +31,7 @@ def _lines(document: AnnotatedText, scheme: LabelScheme) -> Iterator[str]:
     from atc_core.documents.text.words import find_words
 
     text, (owners, _) = document.text, _owners(document)
-    title, paragraphs = find_blocks(text, scheme.first_line_is_title)
-    blocks = [title, *paragraphs] if title else paragraphs
+    blocks = [block.range for block in layout_of(document.document, scheme.first_line_is_title).blocks]
     sentence_starts = {start for block in blocks for start, _ in find_sentences(text, block)}
     edges = {0, len(text), *sentence_starts, *(e for word in find_words(text, (0, len(text))) for e in word)}
     edges.update(edge for c in document.components for fragment in c.span.fragments for edge in fragment)

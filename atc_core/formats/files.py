@@ -58,16 +58,21 @@ class InputFile:
         ) as error:
             raise AtcError(f"{self.path} could not be read: {error}.") from error
 
-    def text(self, limit: int = limits.MAX_TEXT_BYTES) -> str:
-        """The decoded text, with its line ends and byte-order mark, since offsets count them."""
+    def text(self, limit: int = limits.MAX_TEXT_BYTES, encoding: str = "UTF-8") -> str:
+        """The decoded text, with its line ends. UTF-8 keeps a byte-order mark, since offsets count it."""
         content = self.read(limit)
         try:
-            text = content.decode("utf-8")
+            text = content.decode(encoding)
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
-            raise AtcError(f"{self.path}, line {line}: this is not UTF-8. Save the file as UTF-8.") from error
-        if "\0" in text:
-            raise AtcError(f"{self.path} holds zero bytes, so it is not UTF-8 text. Save the file as UTF-8.")
+            raise AtcError(
+                f"{self.path}, line {line}: this is not {encoding}. Save the file as UTF-8."
+            ) from error
+        if (at := text.find("\0")) >= 0:
+            raise AtcError(
+                f"{self.path}, line {text.count(chr(10), 0, at) + 1}: there is a NUL character, as in "
+                "UTF-16 or where a PDF has lost a letter. Remove it, and save the file as UTF-8."
+            )
         return text
 
 

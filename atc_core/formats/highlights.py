@@ -6,7 +6,7 @@ from html import escape
 from itertools import pairwise
 
 from atc_core.documents import Document, LabelScheme
-from atc_core.documents.text.layout import display_blocks
+from atc_core.documents.layout import display_blocks
 
 
 def highlight(
@@ -20,7 +20,8 @@ def highlight(
     named: set[int] = set()
     blocks = []
     waiting, begun = sorted(stretches, key=lambda stretch: (-stretch[0], -stretch[2])), []
-    for (start, end), is_title in display_blocks(document, scheme.first_line_is_title):
+    for block in display_blocks(document, scheme.first_line_is_title):
+        start, end = block.range
         while waiting and waiting[-1][0] < end:
             begun.append(waiting.pop())
         begun = [stretch for stretch in begun if stretch[1] > start]
@@ -39,5 +40,5 @@ def highlight(
                     pieces.append(f"<b {styles[index]}>{f'{index + 1} ' * numbered}{escape(name)}</b>")
             text = escape(document.text[left:right])
             pieces.append(f"<mark {styles[covering[-1][2]]}>{text}</mark>" if covering else text)
-        blocks.append(f'<p dir="auto" class="{"title" if is_title else "paragraph"}">{"".join(pieces)}</p>')
+        blocks.append(f'<p dir="auto" class="{block.kind}">{"".join(pieces)}</p>')
     return f'<div class="atc-text">{"".join(blocks)}</div>'

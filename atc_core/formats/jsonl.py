@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
-from atc_core.documents import AnnotatedText, Component, LabelScheme, Suggestion
+from atc_core.documents import AnnotatedText, Block, Component, LabelScheme, Suggestion
 from atc_core.documents.annotations import (
     WHOLE,
     Absence,
@@ -24,9 +24,8 @@ from atc_core.formats import limits
 from atc_core.formats.base import Documents, Format, Reading
 from atc_core.formats.brat.reading import add_brat
 from atc_core.formats.brat.writing import write_standoff
-from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
-from atc_core.formats.records import Many, Record, read_records
+from atc_core.formats.records import Many, Record
 from atc_core.support import AtcError
 
 _LINK_FIELDS = {"attributes": Attribute, "relations": Relation, "notes": Note}
@@ -131,6 +130,7 @@ class _Document(Record):
     notes: Many[_Note] = ()
     confirmed_none: Many[_Absence] = ()
     other_lines: Many[str] = ()
+    layout: Many[Block] = ()
     ann: str = ""
 
 
@@ -150,12 +150,8 @@ def add_record(reading: Reading, where: str, fallback_name: str, fields: Any) ->
     if record.ann.strip() and not (marks or links):
         reading.notices.append(f"{where}: its ann was not read, since its components are given as none.")
     absences = [each.absence() for each in record.confirmed_none]
-    add_marked(reading, where, name, record.text, marks, links, record.ann, absences)
+    add_marked(reading, where, name, record.text, marks, links, record.ann, absences, record.layout)
     return set(fields) - set(_Document.model_fields)
-
-
-def read(file: InputFile, reading: Reading) -> None:
-    read_records(file, reading, add_record)
 
 
 def write(documents: Documents, scheme: LabelScheme) -> bytes:
@@ -178,6 +174,7 @@ def _record(annotated: AnnotatedText, scheme: LabelScheme) -> dict[str, Any]:
             for each in annotated.absences
         ],
         "other_lines": [link.line for link in annotated.links if isinstance(link, ForeignLine)],
+        **({"layout": list(map(dataclasses.asdict, annotated.blocks))} if annotated.blocks else {}),
         # brat cannot mark a label or a link as a model's.
         "ann": write_standoff(annotated.without_suggestions(), scheme),
     }
@@ -221,10 +218,8 @@ def _votes(suggestion: Suggestion) -> dict[str, Any]:
 FORMAT = Format(
     "JSONL",
     "One document a line, with everything: links, votes and where each label and link came from.",
-    read,
-    (".jsonl", ".ndjson"),
-    write,
-    ".jsonl",
+    write=write,
+    suffix=".jsonl",
     marks_sources=True,
     holds=(Attribute, Relation, Note, ForeignLine),
 )

@@ -21,6 +21,8 @@ MAX_TABLE_BYTES = 100 * MB
 MAX_ZIP_BYTES = 200 * MB
 MAX_VALUES = 5_000_000
 MAX_ELEMENTS = 1_000_000
+MAX_ROWS = 500_000
+MAX_PAGES = 500
 
 # Of one import.
 MAX_FILES = 100_000
@@ -55,6 +57,11 @@ def check_values(where: str, source: str, separators: str) -> None:
 def check_records(where: str, count: int) -> None:
     if count > MAX_DOCUMENTS:
         raise past_the_limit(where, f"{MAX_DOCUMENTS:,} documents")
+
+
+def check_rows(where: str, count: int) -> None:
+    if count > MAX_ROWS:
+        raise past_the_limit(where, f"{MAX_ROWS:,} rows")
 
 
 def check_name(where: str, name: str) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from atc_core.documents import AnnotatedText, Component, LabelScheme, Range, Span, Suggestion
+from atc_core.documents import AnnotatedText, Block, Component, LabelScheme, Range, Span, Suggestion
 from atc_core.documents.annotations import (
     WHOLE,
     Absence,
@@ -52,16 +52,20 @@ def add_marked(
     text: str,
     marks: Sequence[Mark] = (),
     links: Sequence[Link] = (),
-    layout: str = "",
+    ann: str = "",
     absences: Sequence[Absence] = (),
+    blocks: Sequence[Block] = (),
 ) -> None:
-    """Checks and adds a document. `where` names it in messages; `layout` is an .ann file to follow."""
+    """Checks and adds a document. `where` names it in messages; `ann` is an .ann file to follow."""
     scheme = reading.scheme
     limits.check_text(where, text)
     limits.check_spans(where, (mark.offsets for mark in marks))
     limits.check_name(where, name)
-    if not (marks or links or layout):
-        reading.add(AnnotatedText(name, text))
+    edges = [0, *(edge for block in blocks for edge in block.range), len(text)]
+    if edges != sorted(edges) or not all(text[block.start : block.end].strip() for block in blocks):
+        raise AtcError(f"{where}: the blocks of its layout must be in order, and each must hold some text.")
+    if not (marks or links or ann):
+        reading.add(AnnotatedText(name, text, blocks=tuple(blocks)))
         return
     spans, counted = _located(marks, text, where)
     components, links = _with_brat_ids(marks, spans, links, scheme, where)
@@ -84,7 +88,7 @@ def add_marked(
         ),
     )
     standoff = parse_standoff(
-        _written(given, layout, scheme), text, scheme, f"{where}, as a brat file", "its text"
+        _written(given, ann, scheme), text, scheme, f"{where}, as a brat file", "its text"
     )
     document, by_id = standoff.annotate(name, text), {component.id: component for component in components}
     restored = (replace(by_id.get(c.id, c), label=c.label) for c in document.components)
@@ -94,8 +98,11 @@ def add_marked(
     absences = [
         replace(a, question=a.question.about(ids.get(a.question.component, WHOLE))) for a in confirmed
     ]
-    document = replace(document, components=tuple(restored), absences=tuple(dict.fromkeys(absences)))
+    document = replace(
+        document, components=tuple(restored), absences=tuple(dict.fromkeys(absences)), blocks=tuple(blocks)
+    )
     reading.add(document.with_origins({id_: origin.with_targets(ids) for id_, origin in origins.items()}))
+    reading.given_labels.update(_one_word(mark.label) for mark in marks if mark.label)
     reading.foreign_types.update([*standoff.foreign_types, *unmarkable.values()])
     if counted:
         reading.notices.append(f"{where}: its offsets are counted {counted}, and were read so.")
@@ -178,9 +185,9 @@ def _in_scheme(suggestion: Suggestion | None, scheme: LabelScheme) -> Suggestion
     )
 
 
-def _written(document: AnnotatedText, layout: str, scheme: LabelScheme) -> str:
+def _written(document: AnnotatedText, ann: str, scheme: LabelScheme) -> str:
     try:
-        return write_standoff(replace(document, standoff=layout), scheme)
+        return write_standoff(replace(document, standoff=ann), scheme)
     except AtcError:
-        # The text was edited after the export. The record's own fields say all that the layout did.
+        # The text was edited after the export. The record's own fields say all that it did.
         return write_standoff(document, scheme)

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from atc_core.documents import LabelScheme
+from atc_core.documents import AnnotatedText, LabelScheme
 from atc_core.formats import READERS, limits
-from atc_core.formats.base import NoDocuments, Overfull, Reading
+from atc_core.formats.base import NoDocuments, Overfull, Reading, ReadOptions
 from atc_core.formats.files import InputFile, Unpacker, files_at
 from atc_core.formats.split import is_split, read_split
-from atc_core.support import AtcError
+from atc_core.support import AtcError, listed
 from atc_core.support.memory import without_full_collections
 
 _SIDE_FILE = re.compile(
@@ -22,8 +22,8 @@ _SIDE_FILE = re.compile(
 
 
 @without_full_collections()
-def read_paths(locations: Iterable[Path], scheme: LabelScheme) -> Reading:
-    reading = Reading(scheme)
+def read_paths(locations: Iterable[Path], scheme: LabelScheme, options: ReadOptions | None = None) -> Reading:
+    reading = Reading(scheme, options or ReadOptions())
     groups = []
     seen: set[tuple[Path, bool]] = set()
     for location in locations:
@@ -39,8 +39,10 @@ def read_paths(locations: Iterable[Path], scheme: LabelScheme) -> Reading:
 
 
 @without_full_collections()
-def read_files(files: Sequence[InputFile], scheme: LabelScheme) -> Reading:
-    return _read_groups([files], Reading(scheme))
+def read_files(
+    files: Sequence[InputFile], scheme: LabelScheme, options: ReadOptions | None = None
+) -> Reading:
+    return _read_groups([files], Reading(scheme, options or ReadOptions()))
 
 
 def _read_groups(groups: Sequence[Sequence[InputFile]], reading: Reading) -> Reading:
@@ -76,7 +78,7 @@ def _read(files: Sequence[InputFile], reading: Reading) -> None:
     def is_side_file(file: InputFile) -> bool:
         return file.suffix != ".ann" and bool(_SIDE_FILE.fullmatch(file.name))
 
-    reading.has_brat = any(file.annotates for file in files)
+    reading.files, reading.has_brat = files, any(file.annotates for file in files)
     # By itself, a file named license.txt is an essay.
     alone = len(files) == 1 and not files[0].origin
     origins: list[str] = []
@@ -96,17 +98,32 @@ def _read(files: Sequence[InputFile], reading: Reading) -> None:
                     raise
                 reading.skipped.append(file.path)
         origins += [file.origin] * (len(reading.documents) - len(origins))
-    uses = Counter(document.name for document in reading.documents)
-    places = Counter(zip(origins, (document.name for document in reading.documents), strict=True))
-    reading.documents = [
-        replace(document, name=f"{origin}/{document.name}")
-        if origin and uses[document.name] > places[origin, document.name]
-        else document
-        for origin, document in zip(origins, reading.documents, strict=True)
-    ]
+    found = zip(origins, reading.documents, strict=True)
+    reading.documents = _named_apart(
+        [(o, d) for o, d in found if d.standoff or d.name not in reading.annotated_elsewhere]
+    )
     for file in filter(is_split, files):
         with reading.attempt():
             read_split(file, reading)
+    reading.files = ()
+    for encoding in sorted(set(reading.encodings.values())):
+        paths = listed([path for path, its in reading.encodings.items() if its == encoding])
+        reading.notices.append(
+            f"Read as {encoding}, since not Unicode: {paths}. If letters look wrong, set another encoding, "
+            "in the upload or with --encoding."
+        )
+
+
+def _named_apart(found: Sequence[tuple[str, AnnotatedText]]) -> list[AnnotatedText]:
+    """The documents. One whose name another origin has too gets its own origin in front."""
+    uses = Counter(document.name for _, document in found)
+    places = Counter((origin, document.name) for origin, document in found)
+    return [
+        replace(document, name=f"{origin}/{document.name}")
+        if origin and uses[document.name] > places[origin, document.name]
+        else document
+        for origin, document in found
+    ]
 
 
 def _natural_order(path: str) -> list[str]:

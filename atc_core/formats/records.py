@@ -11,6 +11,7 @@ from atc_core.formats import limits
 from atc_core.formats.base import NoDocuments, Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.files import InputFile
+from atc_core.formats.tools.unreadable import holds_spans
 from atc_core.support import AtcError
 from atc_core.support.validation import describe_invalid
 
@@ -55,7 +56,7 @@ def read_records(
 
     `add` takes the record's place, a name for one that has none, and its fields. It returns what it ignored.
     """
-    source = file.text(limits.MAX_TABLE_BYTES).removeprefix("\ufeff")
+    source = reading.decode(file, limits.MAX_TABLE_BYTES).removeprefix("\ufeff")
     if not source.strip():
         raise AtcError(f"{file.path} is empty.")
     limits.check_values(file.path, source, "\r\n")
@@ -74,7 +75,11 @@ def read_records(
         content = _parse(source, file.path)
         items = content if isinstance(content, list) else [content]
         limits.check_records(file.path, len(items))
-        has_texts = any(isinstance(item, dict) and item.keys() & {"data", "text"} for item in items)
+        has_texts = any(
+            isinstance(item, dict)
+            and (item.keys() & {"data", "text"} or "annotation_id" in item or holds_spans(item))
+            for item in items
+        )
         records = ((f"record {number}", item) for number, item in enumerate(items, 1))
     if not has_texts:
         raise NoDocuments(f"{file.path} has no record with a “text” field, or Label Studio’s “data”.")

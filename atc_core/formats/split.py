@@ -6,8 +6,8 @@ from dataclasses import replace
 from atc_core.documents import AnnotatedText
 from atc_core.formats.base import Reading
 from atc_core.formats.brat.lines import shorten
-from atc_core.formats.essay_table import csv_rows, heading_key
 from atc_core.formats.files import InputFile
+from atc_core.formats.tables.rows import csv_rows, heading_key
 from atc_core.support import AtcError, counted
 
 _SETS = ("train", "test")
@@ -42,7 +42,7 @@ def read_split(file: InputFile, reading: Reading) -> None:
     names = [_listed_as(document.name) for document in reading.documents]
     sets: dict[str, str] = {}
     known = set(names)
-    for number, cells in csv_rows(file, _SETS):
+    for number, cells in csv_rows(file, reading.decode(file), _SETS):
         chosen = next((key for cell in cells if (key := heading_key(cell)) in _SETS), None)
         others = [c.strip().removesuffix(".txt") for c in cells if c.strip() and heading_key(c) not in _SETS]
         name = next((other for other in others if other in known), others[0] if others else "")

@@ -1,9 +1,11 @@
 """Plain text, which may have its components tagged in it: `<AC1: Claim>…</AC1>` or `<AC1>…</AC1>`."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
-from atc_core.documents import LabelScheme
+from atc_core.documents import Block, BlockKind, LabelScheme
 from atc_core.documents.scheme import spelling_key
 from atc_core.documents.text.tagging import insert_tags
 from atc_core.formats import limits
@@ -11,6 +13,8 @@ from atc_core.formats.base import Documents, Format, Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
+from atc_core.formats.tools import webanno
+from atc_core.formats.tools.unreadable import check_plain
 from atc_core.support import AtcError
 
 _NAME = r"[ \xa0]?/?[ \xa0]?(?i:AC)[ \xa0]?[0-9]"
@@ -29,12 +33,36 @@ def _unescape(text: str) -> str:
     return _ESCAPED.sub(lambda found: "<" if found[0] == "&lt;" else "&", text)
 
 
-def add_text(reading: Reading, where: str, name: str, source: str) -> None:
+@dataclass(frozen=True)
+class Paragraph:
+    """A paragraph of a Word or PDF file, with its kind if the file tells."""
+
+    text: str
+    kind: BlockKind | None = None
+
+
+def add_paragraphs(reading: Reading, where: str, name: str, paragraphs: Sequence[Paragraph]) -> None:
+    add_text(reading, where, name, "\n".join(paragraph.text for paragraph in paragraphs), paragraphs)
+
+
+def _blocks(text: str, paragraphs: Sequence[Paragraph]) -> Iterator[Block]:
+    """Finds the paragraphs by their lines, since the tags have been taken out of the text."""
+    lines, start = iter(text.split("\n")), 0
+    for paragraph in paragraphs:
+        own = "\n".join(islice(lines, paragraph.text.count("\n") + 1))
+        if paragraph.kind and own.strip():
+            yield Block(start + len(own) - len(own.lstrip()), start + len(own.rstrip()), paragraph.kind)
+        start += len(own) + 1
+
+
+def add_text(
+    reading: Reading, where: str, name: str, source: str, paragraphs: Sequence[Paragraph] = ()
+) -> None:
     """Adds a bare text from any format, reading the tags in it as components."""
     if not source.replace("\ufeff", "").strip():
         raise AtcError(f"{where} has no text.")
     text, marks = _untagged(source, where)
-    add_marked(reading, where, name, text, marks)
+    add_marked(reading, where, name, text, marks, blocks=list(_blocks(text, paragraphs)))
     if parted := [f"AC{mark.id[1:]}" for mark in marks if len(mark.offsets) > 1]:
         reading.notices.append(
             f"{where}: a number that is used again marks one component in parts: "
@@ -79,7 +107,12 @@ def _untagged(source: str, where: str) -> tuple[str, list[Mark]]:
 
 
 def read(file: InputFile, reading: Reading) -> None:
-    add_text(reading, file.path, file.stem, file.text())
+    source = reading.decode(file)
+    if webanno.is_its_file(source):
+        webanno.add_file(reading, file, source)
+    else:
+        check_plain(file.path, source)
+        add_text(reading, file.path, file.stem, source)
 
 
 def write(documents: Documents, scheme: LabelScheme) -> dict[str, bytes]:

@@ -66,9 +66,9 @@ class Model(ABC):
             remark = _ONE_ROUND
         return Task(document, pool.without(document), tuple(rounds), tuple(neighbours), remark)
 
-    def span_finder(self, text: str, pool: Pool, cancel: threading.Event) -> SpanFinder | None:
+    def span_finder(self, plain: Document, pool: Pool, cancel: threading.Event) -> SpanFinder | None:
         """What finds that text's spans. The default is `builtin`'s, if the pool has anything to teach it."""
-        return fitted_finder(pool.training_set_for(Document(text)), self.scheme, cancel)
+        return fitted_finder(pool.training_set_for(plain), self.scheme, cancel)
 
     def score_links(self, task: Task, pool: Pool, cancel: threading.Event) -> LinkBallots:
         """The scores of the document's links, given the whole pool. The default is `builtin`'s."""

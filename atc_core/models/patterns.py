@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from atc_core.documents import Document, Example, LabelScheme
-from atc_core.documents.text.layout import lay_out
+from atc_core.documents.layout import body_of
 from atc_core.models.features.terms import PARTS, part_of
 from atc_core.models.optimizing import Numbers
 
@@ -22,9 +22,9 @@ _NEARLY = 1e-4
 
 def paragraphs_of(document: Document, scheme: LabelScheme) -> tuple[list[int], list[int]]:
     """For each paragraph that has spans, how many it has, and the number of its part of the text."""
-    layout = lay_out(document, scheme.first_line_is_title)
-    groups = [list(group) for _, group in groupby(layout.places, lambda place: place.paragraph)]
-    return [len(group) for group in groups], [PARTS.index(part_of(group[0], layout)) for group in groups]
+    body = body_of(document, scheme.first_line_is_title)
+    groups = [list(group) for _, group in groupby(body.places, lambda place: place.paragraph)]
+    return [len(group) for group in groups], [PARTS.index(part_of(group[0], body)) for group in groups]
 
 
 def learn_patterns(examples: Sequence[Example], scheme: LabelScheme) -> Numbers:

@@ -9,13 +9,14 @@ from atc_core.documents import AnnotatedText, LabelScheme, Question
 from atc_core.documents.annotations import Origin
 from atc_core.documents.editing.draft import Draft
 from atc_core.documents.editing.showing import with_suggestions
+from atc_core.documents.layout import layout_of
 from atc_core.documents.links import describe_kinds
 from atc_core.documents.questions import link_question
 from atc_core.pipeline.advice import advise
 from atc_core.pipeline.predictor import Predictor
 from atc_core.pipeline.results import Result
 from atc_core.selection import Pool
-from atc_core.support import AtcError
+from atc_core.support import AtcError, listed
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,16 @@ def unsuggested_notice(predictions: Iterable[Prediction], scheme: LabelScheme) -
     )
 
 
+def layout_notice(documents: Iterable[AnnotatedText], scheme: LabelScheme) -> str:
+    """Names the documents in which no paragraphs were found, if any."""
+    names = [d.name for d in documents if layout_of(d.document, scheme.first_line_is_title).guessed]
+    return (
+        f"No paragraphs were found in {listed(names)}, so they were guessed, and the labels are less sure."
+        if names
+        else ""
+    )
+
+
 def pool_of(documents: Iterable[AnnotatedText]) -> Pool:
     return Pool(example for document in documents if (example := document.as_example()))
 
@@ -106,5 +117,5 @@ def with_spans(annotated: AnnotatedText, predictor: Predictor) -> AnnotatedText:
         return annotated
     if not (predictor.pool.without(annotated.document) or predictor.model.finds_spans()):
         raise AtcError(f"{annotated.name} has no components, and the pool has nothing to learn them from.")
-    spans = predictor.with_spans(annotated.text).spans
+    spans = predictor.with_spans(annotated.document).spans
     return with_suggestions(Draft(annotated, predictor.scheme, afresh=True, proposed=spans), {})

@@ -37,11 +37,11 @@ class Predictor:
         self.model = create_model(scheme, self.settings, keys)
         self.model.check()
 
-    def with_spans(self, text: str, cancel: threading.Event | None = None) -> Document:
+    def with_spans(self, document: Document, cancel: threading.Event | None = None) -> Document:
         """The text with the spans that the model finds. Nothing is learned from the text or a copy."""
-        cancel = cancel or threading.Event()
-        finder = self.model.span_finder(text, self.pool, cancel)
-        return Document(text, finder.find(text, cancel) if finder else ())
+        cancel, plain = cancel or threading.Event(), replace(document, spans=())
+        finder = self.model.span_finder(plain, self.pool, cancel)
+        return replace(plain, spans=finder.find(plain, cancel) if finder else ())
 
     def vote(
         self,

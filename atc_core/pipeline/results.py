@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean
 
-from atc_core.documents import Ballot, Question, Span, Suggestion, Vote
+from atc_core.documents import Ballot, Document, Question, Span, Suggestion, Vote
 from atc_core.models.base import Task
 from atc_core.models.links.scores import LinkBallots
 
@@ -52,6 +52,8 @@ class Result:
     remark: str = ""
     # What a link's votes are depends on the labels, so `advise` casts them from these. None if not asked for.
     links: LinkBallots | None = None
+    # The `layout_key` of the document that was voted on.
+    layout: str = ""
 
     @classmethod
     def awaiting(cls, task: Task) -> Result:
@@ -61,11 +63,17 @@ class Result:
             for n in task.neighbours
         )
         ranks = tuple(round_.ranks for round_ in task.rounds)
-        return cls(task.document.questions, ranks, neighbours, remark=task.remark)
+        return cls(
+            task.document.questions, ranks, neighbours, remark=task.remark, layout=task.document.layout_key
+        )
 
     @property
     def spans(self) -> tuple[Span, ...]:
         return tuple(question.component for question in self.questions if question.kind == "label")
+
+    def covers(self, document: Document) -> bool:
+        """Whether it is about each of the document's spans, in its present layout."""
+        return self.layout == document.layout_key and set(document.questions) <= set(self.questions)
 
     @cached_property
     def suggestions(self) -> tuple[Suggestion | None, ...]:

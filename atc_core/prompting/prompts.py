@@ -12,7 +12,7 @@ from jinja2 import FileSystemLoader, StrictUndefined, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 
 from atc_core.documents import Document, Example, LabelScheme, RunSettings, digest
-from atc_core.documents.text.layout import lay_out
+from atc_core.documents.layout import body_of
 from atc_core.documents.text.tagging import insert_tags
 from atc_core.support import ASSETS, AtcError, one_line
 from atc_core.support.paths import home
@@ -96,8 +96,9 @@ def build_prompts(
     ]
 
 
-def _describe(document: Document, labels: Sequence[str] | None, scheme: LabelScheme) -> dict[str, Any]:
-    places = lay_out(document, scheme.first_line_is_title).places
+def _describe(original: Document, labels: Sequence[str] | None, scheme: LabelScheme) -> dict[str, Any]:
+    body = body_of(original, scheme.first_line_is_title)
+    document, places = body.document, body.places
     components = [
         {
             "name": component_name(index),

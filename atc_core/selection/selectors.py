@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from atc_core.documents import Document, Keys, LabelScheme, RunSettings
-from atc_core.documents.text.layout import title_of
+from atc_core.documents.layout import body_text, title_of
 
 
 @dataclass(frozen=True)
@@ -25,21 +25,21 @@ class Selector:
     embeds: bool = False
 
 
-def _cosines(query: Query, others: Sequence[Document], part: Callable[[str], str]) -> list[float]:
+def _cosines(query: Query, others: Sequence[Document], part: Callable[[Document], str]) -> list[float]:
     from atc_core.selection.embeddings import Embedder, embed, embed_collection
 
     embedder = Embedder.of(query.settings, query.keys)
-    pool = embed_collection(tuple(part(document.text) for document in others), embedder)
+    pool = embed_collection(tuple(map(part, others)), embedder)
     # The last digits depend on the batch that a text was embedded in.
-    return [round(float(cosine), 4) for cosine in pool @ embed([part(query.document.text)], embedder)[0]]
+    return [round(float(cosine), 4) for cosine in pool @ embed([part(query.document)], embedder)[0]]
 
 
 def by_title(query: Query, others: Sequence[Document]) -> list[float]:
-    return _cosines(query, others, lambda text: title_of(text, query.scheme.first_line_is_title))
+    return _cosines(query, others, lambda document: title_of(document, query.scheme.first_line_is_title))
 
 
 def by_text(query: Query, others: Sequence[Document]) -> list[float]:
-    return _cosines(query, others, lambda text: text)
+    return _cosines(query, others, lambda document: body_text(document, query.scheme.first_line_is_title))
 
 
 def by_length(query: Query, others: Sequence[Document]) -> list[float]:

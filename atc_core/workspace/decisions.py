@@ -29,7 +29,7 @@ _FINISHED = (
     .order_by(progress.c.annotator)
 )
 # Edits that leave every span, label and link as it is, or only name another edit.
-MINOR_KINDS = ("skip", "flag", "note", "undo", "redo")
+MINOR_KINDS = ("skip", "flag", "note", "layout", "undo", "redo")
 _BEGUN = (
     sa.select(decisions.c.document_id, decisions.c.annotator)
     .where(decisions.c.kind.not_in(MINOR_KINDS))

@@ -1,17 +1,17 @@
 """Imported documents. Their bytes never change."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
 
 import sqlalchemy as sa
 from pydantic import TypeAdapter
 
-from atc_core.documents import AnnotatedText, Component, LabelScheme, Suggestion, digest
+from atc_core.documents import AnnotatedText, Block, Component, LabelScheme, Suggestion, digest
 from atc_core.documents.annotations import Absence, ArgumentLink, Origin, Source
+from atc_core.documents.layout import title_of
 from atc_core.documents.questions import link_question_named
-from atc_core.documents.text.layout import title_of
 from atc_core.formats.brat.reading import read_brat
 from atc_core.formats.brat.writing import write_standoff
 from atc_core.support import one_line
@@ -27,7 +27,7 @@ _STORED = (
     sa.select(
         *documents.c["project_id", "name", "mode", "in_pool", "practice", "fingerprint", "versions_wanted"]
     )
-    .add_columns(*contents.c["document_id", "text", "standoff", "provenance"])
+    .add_columns(*contents.c["document_id", "text", "standoff", "provenance", "blocks"])
     .join_from(documents, contents)
 )
 # The open documents are read again with every edit.
@@ -112,7 +112,7 @@ def add_documents(
         | {
             "name": annotated.name,
             "digest": "practice" if practice else _digest(annotated, standoff),
-            "title": one_line(title_of(annotated.text, project.scheme.first_line_is_title))[:200],
+            "title": one_line(title_of(annotated.document, project.scheme.first_line_is_title))[:200],
             "components": len(annotated.components),
             "fingerprint": annotated.document.fingerprint,
         }
@@ -125,6 +125,7 @@ def add_documents(
             "text": annotated.text.encode(),
             "standoff": None if standoff is None else standoff.encode(),
             "provenance": _provenance(annotated),
+            "blocks": list(map(astuple, annotated.blocks)),
             "searchable": searchable(f"{annotated.name} {annotated.text}"),
         }
         for document_id, annotated, standoff in zip(ids, texts, standoffs, strict=True)
@@ -159,6 +160,8 @@ def load_documents(db: Database, project: Project, ids: Sequence[int]) -> list[S
 def _parse(row: Row, scheme: LabelScheme) -> AnnotatedText:
     standoff = None if row.standoff is None else row.standoff.decode()
     annotated = _read_brat(row.name, row.text.decode(), standoff, scheme)
+    if row.blocks:
+        annotated = replace(annotated, blocks=tuple(Block(*fields) for fields in row.blocks))
     if not row.provenance:
         return annotated
     stored = _PROVENANCE.validate_python(row.provenance)

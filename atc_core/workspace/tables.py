@@ -69,6 +69,8 @@ contents = sa.Table(
     # What brat has no place for: the origins and votes that came with it, by id, and confirmed absences.
     sa.Column("provenance", sa.JSON, nullable=False),
     sa.Column("searchable", sa.Text, nullable=False),
+    # What its file says about its layout: each block's start, end and kind.
+    sa.Column("blocks", sa.JSON),
 )
 
 decisions = sa.Table(

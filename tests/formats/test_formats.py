@@ -103,11 +103,13 @@ def test_a_sample_reads_whatever_the_case_of_its_suffix(name):
         for path, c in SAMPLES[name].items()
     }
     [document] = read_and_check(upper, FORMATS["jsonl"]).documents
-    assert (document.name, document.text) == ("benches", rich_document().text)
+    # The PDF's font has no emoji.
+    words = rich_document().text.replace("😀", "?" if name == "pdf" else "😀").split()
+    assert (document.name, document.text.split()) == ("benches", words)
 
 
 @pytest.mark.parametrize("name", READ)
-@pytest.mark.parametrize("content", [b"", b"\xff\xfea\x00", b"caf\xe9"])
+@pytest.mark.parametrize("content", [b"", bytes(range(256))])
 def test_an_empty_or_undecodable_file_is_refused_by_name(name, content):
     path = f"odd{FORMATS[name].read_suffixes[0]}"
     reading = read_files([InputFile.of(path, content), InputFile.of("good.txt", b"Fine.")], ESSAYS)

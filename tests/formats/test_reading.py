@@ -161,7 +161,7 @@ def test_word_is_read_with_its_tracked_changes_accepted():
 def test_a_table_as_spreadsheets_save_it(table):
     reading = read({"a.csv": table})
     assert ([(d.name, d.text) for d in reading.documents], reading.refusals) == ([("007", ESSAY)], [])
-    assert any("column 2, the longest" in notice for notice in reading.notices) == ("Aufsatz" in table)
+    assert any("read from column 2" in notice for notice in reading.notices) == ("Aufsatz" in table)
 
 
 def test_a_table_of_one_column_or_with_no_header_loses_no_row():
@@ -176,7 +176,7 @@ def test_a_table_of_one_column_or_with_no_header_loses_no_row():
         ('id,text\na,"Never closed.\nb,More.', "row 2: a quotation mark"),
         ("id,text\na,", "row 2 has no text"),
         ("id,grade\na,4", "no column of texts"),
-        ("text,Text\nOne.,Two.", "two columns"),
+        ("text,Text\nOne.,Two.", "may be in column 1"),
         ("document,text,start,end\na,Some words,0,10", "one component a row"),
     ],
 )

@@ -4,12 +4,15 @@ import io
 import itertools
 import re
 import zipfile
+from pathlib import Path
 
 from atc_core.actions.projects import open_project
 from atc_core.actions.team import signing_in
 from atc_core.documents.editing.decisions import Decision
 from atc_core.documents.scheme import load_scheme
 from atc_core.formats.brat.reading import read_brat
+from atc_core.formats.files import InputFile
+from atc_core.formats.reading import read_files
 from atc_core.support.paths import ASSETS
 
 ESSAYS = load_scheme("essays")
@@ -78,3 +81,26 @@ def join(home, name, role="annotator"):
     signing_in.create_account(workspace, name, role, PASSWORD)
     person = signing_in.identify(workspace, signing_in.sign_in(workspace, name, PASSWORD), exposed=True)
     return open_project(home, person=person)
+
+
+CASES = Path(__file__).parents[1] / "fixtures" / "cases"
+
+
+def reading_of(name, content, options=None):
+    return read_files(
+        [InputFile.of(name, content.encode() if isinstance(content, str) else content)], ESSAYS, options
+    )
+
+
+def read_one(name, content):
+    reading = reading_of(name, content)
+    assert not reading.refusals
+    [document] = reading.documents
+    return document
+
+
+def refusal_of(name, content):
+    reading = reading_of(name, content)
+    assert not reading.documents
+    [refusal] = reading.refusals
+    return refusal

@@ -5,16 +5,19 @@ import re
 from dataclasses import replace
 
 from atc_core.documents.ballots import Suggestion
+from atc_core.documents.layout import body_of
 from atc_core.formats import EXPORTS
 from atc_core.formats.brat.reading import read_brat
 from atc_core.formats.brat.writing import write_standoff
 from atc_core.formats.files import InputFile
 from atc_core.formats.reading import read_files
 from atc_core.formats.writing import as_one_file
+from tests.helpers import other_tools
 from tests.helpers.making import BENCH_LINKS, BENCHES, ESSAYS, annotated, unzipped, zipped
 from tests.helpers.office import word_file_of, workbook
+from tests.helpers.pdf import pdf_file, typeset
 
-_FILE_NAME = re.compile(r"\.(txt|ann|jsonl?|docx|csv|xlsx|zip)\b", re.IGNORECASE)
+_FILE_NAME = re.compile(r"\.(txt|ann|jsonl?|docx|pdf|[ct]sv|xlsx|zip)\b", re.IGNORECASE)
 _PIECES = [
     *(sign.encode() for sign in '\n\r\t ;,"<>{}[]:-0/\\#*\ufeff\u2028\xa0\u0301😀'),
     *(b"\0", b"\xff", b"\r\n", b"9" * 30, b"null", b"\\ud800", b"\\n", b"T1", b"</AC1>", b"<AC2>", b"../"),
@@ -45,14 +48,22 @@ def samples():
     written = {name: EXPORTS[name].write([document], ESSAYS) for name in ("brat", "tagged")}
     quoted = document.text.replace('"', '""')
     split = b'"ID";"SET"\r"benches";"TRAIN"\r"other";"TEST"'
-    return written | {
-        "jsonl": {"in.jsonl": EXPORTS["jsonl"].write([document], ESSAYS)},
-        "label-studio": {"in.json": EXPORTS["label-studio"].write([document], ESSAYS)},
-        "docx": {"benches.docx": word_file_of(document.text)},
-        "essay-csv": {"in.csv": f'id,text,grade\r\nbenches,"{quoted}",4\r\n'.encode()},
-        "xlsx": {"in.xlsx": workbook(essays=[["id", "text"], ["benches", document.text]])},
-        "zip": {"in.zip": zipped({"inner.zip": zipped(written["brat"]), "train-test-split.csv": split})},
+    of_tools = {
+        name.partition(".")[0]: {name: export.encode()} for name, export in other_tools.EXPORTS.items()
     }
+    return (
+        written
+        | of_tools
+        | {
+            "pdf": {"benches.pdf": pdf_file(typeset(document.text, lines=2))},
+            "json": {"in.jsonl": EXPORTS["jsonl"].write([document], ESSAYS)},
+            "label-studio": {"in.json": EXPORTS["label-studio"].write([document], ESSAYS)},
+            "docx": {"benches.docx": word_file_of(document.text)},
+            "essay-csv": {"in.csv": f'id,text,grade\r\nbenches,"{quoted}",4\r\n'.encode()},
+            "xlsx": {"in.xlsx": workbook(essays=[["id", "text"], ["benches", document.text]])},
+            "zip": {"in.zip": zipped({"inner.zip": zipped(written["brat"]), "train-test-split.csv": split})},
+        }
+    )
 
 
 def _with_another_value(node, random):
@@ -105,5 +116,6 @@ def read_and_check(files, format_):
         assert {c.id: (c.label, c.span.text_in(stored.text).split()) for c in stored.components} == {
             c.id: (c.label, c.span.text_in(stored.text).split()) for c in document.components
         }
+        body_of(document.document, True)
     as_one_file(reading.documents, format_, ESSAYS)
     return reading

@@ -19,10 +19,11 @@ def run(text):
     return f'<w:r><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
 
 
-def word_file(body, prolog=""):
+def word_file(body, prolog="", styles=""):
     namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
     document = f'{prolog}<w:document xmlns:w="{namespace}"><w:body>{body}</w:body></w:document>'
-    return zipped({"_rels/.rels": _RELATIONSHIPS, "word/document.xml": document})
+    parts = {"_rels/.rels": _RELATIONSHIPS, "word/document.xml": document}
+    return zipped(parts | {"word/styles.xml": f'<w:styles xmlns:w="{namespace}">{styles}</w:styles>'})
 
 
 def word_file_of(text):

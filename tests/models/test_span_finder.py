@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atc_core.documents.document import Document, Example, Span
+from atc_core.documents.layout import layout_of
 from atc_core.documents.scheme import load_scheme
-from atc_core.documents.text.layout import find_blocks
 from atc_core.documents.text.words import find_words
 from atc_core.models.spans import crf, finder, tagger
 from atc_core.models.spans.boundary_stats import count_boundaries
@@ -30,7 +30,7 @@ ESSAY = sample_documents(ESSAYS, "practice")[0].text
 
 
 def find_spans(text, pool, scheme, cancel):
-    return Predictor(pool, scheme).with_spans(text, cancel).spans
+    return Predictor(pool, scheme).with_spans(Document(text), cancel).spans
 
 
 def found(text, pool=SAMPLES, scheme=ESSAYS):
@@ -122,7 +122,11 @@ PIECES = [
 def test_spans_are_whole_words_in_order_and_within_a_paragraph(text):
     edges = [edge for span in found(text) for edge in span.extent]
     assert edges == sorted(edges)
-    words = [(block, word) for block in find_blocks(text, True)[1] for word in find_words(text, block)]
+    words = [
+        (block, word)
+        for block in layout_of(Document(text), True).paragraphs
+        for word in find_words(text, block)
+    ]
     starts, ends = ({word[side]: block for block, word in words} for side in (0, 1))
     assert all(
         start < end and starts[start] == ends[end] for start, end in zip(edges[::2], edges[1::2], strict=True)
@@ -146,7 +150,7 @@ def test_finds_nothing_with_nothing_to_learn_from():
 def test_learns_from_overlapping_broken_and_ragged_spans():
     text = "Title\nOne two three four. Five six \ud83d seven \ud83d.\nEight nine."
     spans = (Span.between(0, 5), Span(((7, 9), (14, 17))), Span.between(10, 24), Span.between(25, 51))
-    first, second = read_paragraphs(text, True)
+    first, second = read_paragraphs(Document(text), True)
     assert (first.runs(spans), second.runs(spans)) == ([(0, 3), (5, 11)], [(0, 1)])
     assert crf.SpanCrf.load(crf.fit([Document(text, spans)], True)).runs(first) == first.runs(spans)
 
@@ -173,14 +177,17 @@ def test_can_be_cancelled():
 
 def test_an_endless_sentence_has_steps_in_proportion():
     boundaries = count_boundaries(
-        [(p, p.runs([Span.between(3, 4), Span.between(6, 7)])) for p in read_paragraphs("a, b, c, d", False)]
+        [
+            (p, p.runs([Span.between(3, 4), Span.between(6, 7)]))
+            for p in read_paragraphs(Document("a, b, c, d"), False)
+        ]
     )
-    [endless] = read_paragraphs("x, " * 1000, False)
+    [endless] = read_paragraphs(Document("x, " * 1000), False)
     assert 10_000 < len(set(possible_steps(endless, boundaries))) < 50_000
 
 
 def test_step_probabilities_agree_with_listing_every_path():
-    [paragraph] = read_paragraphs("a b. c d", False)
+    [paragraph] = read_paragraphs(Document("a b. c d"), False)
     runs = list(itertools.combinations(range(6), 2))
     markings = [
         marking

@@ -106,7 +106,7 @@ def test_best_reads_plain_text_with_no_pool(best):
         found = Prediction.of(with_spans(plain, predictor), predictor).labelled
         edits.update(edits_needed(found, gold, ESSAYS, ESSAYS.link_kinds))
     assert edits.total() < sum(len(gold.components) for gold in practice)
-    assert predictor.with_spans(" \n ").spans == ()
+    assert predictor.with_spans(AnnotatedText("blank", " \n ").document).spans == ()
 
 
 def test_best_answers_alike_on_a_processor_without_bfloat16(best, monkeypatch, request):

@@ -142,6 +142,12 @@ def test_the_links_of_format_3_keep_their_origins_and_suggestions(home):
     assert json.loads(export(Suggester(context, context.settings()), [opened], FORMATS["jsonl"])) == expected
 
 
+def test_the_layout_of_format_3_is_the_files_with_the_annotators_edits(home):
+    opened = restored("3", home).find(14)
+    assert [block.kind for block in opened.stored.imported.blocks] == ["heading"]
+    assert [block.start for block in opened.draft.blocks] == [0, 14, 34, 68]
+
+
 def test_what_format_1_had_shown_still_counts_as_seen(home):
     seen = contents(restored("1", home))["seen"]
     assert seen["first"]["plain"] == seen["manager"]["benches"] == [[0, WHOLE_TEXT, ""]]

@@ -1,14 +1,14 @@
 """The demonstrations and prompts behind a document's votes, or those that an LLM would get."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from atc_core.actions import Job, OpenDocument, ProjectContext, jobs
 from atc_core.actions.blindness import admit_passages, admit_texts, note_seen, passage
 from atc_core.actions.pooling import current_pool
 from atc_core.actions.suggest.chores import Chore
 from atc_core.actions.suggest.suggester import Suggester
-from atc_core.documents import Document, Example, Span
+from atc_core.documents import Example, Span
 from atc_core.documents.ballots import Exchange
 from atc_core.pipeline import Result
 from atc_core.prompting.prompts import build_prompts, template_version
@@ -37,7 +37,7 @@ def inspect(suggester: Suggester, opened: OpenDocument, voted: Result | None) ->
     # The components may have changed since the model was asked.
     context, document = (
         suggester.context,
-        Document(opened.draft.text, voted.spans) if voted else opened.draft.document,
+        replace(opened.draft.document, spans=voted.spans) if voted else opened.draft.document,
     )
 
     def assemble(_: Job) -> Inspection:

@@ -1,7 +1,7 @@
 """Proposing spans for a project's plain texts."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from atc_core.actions import Job, OpenDocument, ProjectContext, jobs
 from atc_core.actions.blindness import Exposure, blind_documents
@@ -51,7 +51,7 @@ def propose(
     def find(job: Job) -> None:
         snapshot = ready or current_pool(context)
         predictor = own.predictor() if own else Predictor(snapshot.pool, context.scheme)
-        spans = predictor.with_spans(opened.draft.text, job.cancel).spans
+        spans = predictor.with_spans(opened.draft.document, job.cancel).spans
         if not (ready or own):
             refitter.has_learned(snapshot)
         with context.writing() as db:
@@ -77,10 +77,11 @@ def load_finder(context: ProjectContext, opened: OpenDocument, own: OwnFinder | 
         else:
             ready = Refitter(context, "spans").ready_pool(context.read(projects.pool_version))
             predictor = Predictor((ready or current_pool(context)).pool, context.scheme)
-        return predictor.model.span_finder(opened.draft.text, predictor.pool, job.cancel)
+        return predictor.model.span_finder(plain, predictor.pool, job.cancel)
 
+    plain = replace(opened.draft.document, spans=())
     about = [*context.subjects, context.subject("document", opened.id)]
-    return jobs.start(("span finder", context, opened.id), load, True, about)
+    return jobs.start(("span finder", context, opened.id, plain.layout_key), load, True, about)
 
 
 def without_unseen_proposals(context: ProjectContext, opened: OpenDocument) -> OpenDocument:

@@ -1,7 +1,8 @@
 """Saving decisions in a project that suggests links, where a correction steers what is still undecided.
 
 Labels and links follow by themselves, through `advise`. This is about the two things that need a model at
-the time of saving: redoing proposed spans, and an accept that came before a redo was on screen.
+the time of saving: redoing proposed spans, and an accept that came before a redo was on screen. An edit of
+the layout redoes spans in every project.
 """
 
 from collections.abc import Sequence
@@ -12,9 +13,9 @@ from atc_core.actions.suggest.suggester import Suggester
 from atc_core.documents import Span
 from atc_core.documents.editing.decisions import Decision, carry_out
 from atc_core.documents.editing.draft import proposal_key
-from atc_core.documents.editing.edits import AcceptRest, SpanEdit
+from atc_core.documents.editing.edits import AcceptRest, Rearrange, SpanEdit
 from atc_core.documents.editing.showing import undecided
-from atc_core.documents.text.layout import find_blocks
+from atc_core.documents.layout import layout_of
 from atc_core.support import AtcError
 from atc_core.workspace import ADJUDICATED
 
@@ -41,9 +42,8 @@ def record(context: ProjectContext, decisions: Sequence[Decision]) -> list[str]:
 def _steered(context: ProjectContext, decision: Decision) -> Decision:
     with context.reading("annotator") as db:
         its_context = context.in_project_of(db, decision.document_id)
-    if not (
-        its_context and its_context.suggests_links() and (opened := its_context.find(decision.document_id))
-    ):
+    steers = its_context and (isinstance(decision.edit, Rearrange) or its_context.suggests_links())
+    if not (its_context and steers and (opened := its_context.find(decision.document_id))):
         return decision
     try:
         suggester = Suggester(its_context, its_context.settings())
@@ -73,26 +73,33 @@ def _still_suggested(suggester: Suggester, opened: OpenDocument, accept: AcceptR
 
 def _redone_spans(suggester: Suggester, opened: OpenDocument, decision: Decision) -> dict[str, object]:
     """Which proposed spans go and come in the sentences that the edit touches. It changes `opened.draft`."""
-    draft, text = opened.draft, opened.draft.text
-    if not draft.proposed or draft.accepted:
+    draft, title = opened.draft, opened.draft.scheme.first_line_is_title
+    if draft.accepted or not (opened.proposal.spans or draft.proposed):
         return {}
     before = {component.span for component in draft.components.values()}
     undecided_spans = [c.span for key, c in draft.components.items() if not draft.is_decided(key)]
+    earlier_paragraphs = set(layout_of(draft.document, title).paragraphs)
+    had_proposals = bool(draft.proposed)
     carry_out(decision.model_copy(update={"edit": decision.edit.resolved(draft)}), draft)
     after = {key: component.span for key, component in draft.components.items()}
+    paragraphs = [Span.between(*each) for each in layout_of(draft.document, title).paragraphs]
     # A paragraph in which everything was decided gets no new proposals.
-    paragraphs = (Span.between(*block) for block in find_blocks(text, draft.scheme.first_line_is_title)[1])
     open_ones = [paragraph for paragraph in paragraphs if any(map(paragraph.overlaps, undecided_spans))]
-    changed = [span for span in before ^ set(after.values()) if any(map(span.overlaps, open_ones))]
+    if isinstance(decision.edit, Rearrange):
+        new = (paragraph for paragraph in paragraphs if paragraph.extent not in earlier_paragraphs)
+        changed = [each for each in new if each in open_ones or not any(map(each.overlaps, before))]
+    else:
+        moved = before ^ set(after.values()) if had_proposals else ()
+        changed = [span for span in moved if any(map(span.overlaps, open_ones))]
     if not changed:
         return {}
     loading = load_finder(suggester.context, opened, suggester.own_finder)
     if not (loading.done.wait(_FINDER_SECONDS) and loading.value):
         return {}
     kept = [span for key, span in after.items() if key not in draft.proposed]
-    sentences, spans = loading.value.find_again(text, changed, kept, draft.rejected)
+    sentences, spans = loading.value.find_again(draft.document, changed, kept, draft.rejected)
     earlier = {key for key in draft.proposed if any(map(after[key].overlaps, sentences))}
     return {
         "withdrawn": tuple(sorted(earlier - set(map(proposal_key, spans)))),
-        "proposed": tuple(span.extent for span in spans if proposal_key(span) not in earlier),
+        "proposed": tuple(span.fragments for span in spans if proposal_key(span) not in earlier),
     }

@@ -10,7 +10,7 @@ from atc_core.actions.pooling import PoolSnapshot, current_pool, pool_size
 from atc_core.actions.suggest import earlier_runs, proposing
 from atc_core.actions.suggest.currency import Currency, currency, will_do
 from atc_core.actions.suggest.refitting import Refitter
-from atc_core.documents import Document, Keys, RunSettings, digest
+from atc_core.documents import Keys, RunSettings, digest
 from atc_core.documents.editing.draft import Draft
 from atc_core.models import create_model
 from atc_core.models.base import Model
@@ -93,7 +93,8 @@ class Suggester:
         with self.context.reading() as db:
             version = projects.pool_version(db, self.context.scope)
             run = load_runs(db, self.context.scope, [opened.id], self.key).get(opened.id)
-        if run and self.links and run.result.spans != document.spans and not running:
+        is_other = run and (run.result.spans, run.result.layout) != (document.spans, document.layout_key)
+        if run and self.links and is_other and not running:
             run = self._after_undo(opened, run)
         learned = self._refitter.ready_pool(version)
         wanted = learned.version if learned else version
@@ -127,7 +128,7 @@ class Suggester:
         """The votes that these very spans had before, if any. A newer model might vote otherwise."""
         key = self.context, opened.id, self.key
         earlier_runs.keep(key, run)
-        earlier = earlier_runs.find(key, opened.draft.document.spans)
+        earlier = earlier_runs.find(key, opened.draft.document)
         if not earlier or earlier.pool.edition != run.pool.edition:
             return run
         with self.context.writing() as db:
@@ -148,11 +149,11 @@ class Suggester:
 
     def will_do(self, run: Run, opened: OpenDocument, now: PoolVersion, being_read: bool) -> bool:
         """Whether the stored votes need no renewal."""
-        questions = opened.draft.document.questions
-        complete = set(questions) <= set(run.result.questions)
+        document = opened.draft.document
+        questions, complete = document.questions, run.result.covers(document)
         if self.links and self.model.is_quick() and questions:
             # A deleted span bears on the others too.
-            complete = bool(run.result.links) and questions == run.result.questions
+            complete = complete and bool(run.result.links) and questions == run.result.questions
         state = self._currency(run.pool, now, complete)
         if not self.model.runs_unattended() and run.result.by_question:
             # Pasted replies go only on request, or when the prompts still to be copied hold deleted texts.
@@ -214,7 +215,7 @@ class Suggester:
         """Starts a job that adds links to votes which were cast without. It asks no LLM."""
 
         def add(job: Job) -> Result:
-            document = Document(opened.draft.text, voted.spans)
+            document = replace(opened.draft.document, spans=voted.spans)
             links = self.predictor().vote_on_links(document, job.cancel).links
             with self.context.writing() as db:
                 # A reply may have been pasted meanwhile.

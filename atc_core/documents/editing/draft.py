@@ -42,6 +42,7 @@ class Draft:
         self.afresh = afresh
         self.components = {component.id: component for component in imported.components}
         self.links = list(imported.links)
+        self.blocks = imported.blocks
         self.imported_labels = {component.id: component.label for component in imported.components}
         self._imported_link_ids = {link.id for link in imported.links}
         # The questions that a person has answered.
@@ -290,7 +291,7 @@ class Draft:
     def document(self) -> Document:
         """The text and spans that a model votes on, proposed spans included."""
         spans = (component.span for component in self.components.values())
-        return Document(self.text, tuple(sorted(spans, key=lambda span: span.extent)))
+        return Document(self.text, tuple(sorted(spans, key=lambda span: span.extent)), self.blocks)
 
     def as_decided(self) -> AnnotatedText:
         """The text with no suggestion in it. An undecided component keeps its imported label."""
@@ -298,7 +299,9 @@ class Draft:
         confirmed = (self.with_origin(key) for key in self.components if key not in self.proposed)
         components = tuple(replace(c, label=None) if c.source == "suggested" else c for c in confirmed)
         links = self.exported(without_suggested(self.links))
-        return replace(self.imported, components=components, links=links, absences=self._absences())
+        return replace(
+            self.imported, components=components, links=links, absences=self._absences(), blocks=self.blocks
+        )
 
     def exported(self, links: Sequence[Link]) -> tuple[Link, ...]:
         """The links, with their suggestions naming targets by id."""

@@ -15,7 +15,8 @@ from atc_core.support import AtcError
 # A brat span must have a type. This one stands for a component that has no label yet.
 UNLABELLED = "Unlabelled"
 
-_RELATION = re.compile(r"\s*(\S+)\s+Arg1:(\S+)\s+Arg2:(\S+)\s*")
+# Its type, and the role and id of each end.
+RELATION = re.compile(r"\s*(\S+)\s+([^\s:]+):(\S+)\s+([^\s:]+):(\S+)\s*")
 _ATTRIBUTE = re.compile(r"\s*(\S+)\s+(\S+)(?:\s+(\S+))?\s*")
 _NOTE = re.compile(r"\s*AnnotatorNotes\s+(\S+)(?:\s(.*))?")
 _ID_LIKE = re.compile(r"[TREAMN][0-9]\S*")
@@ -102,8 +103,9 @@ def _component(line: Line, counting: Counting, scheme: LabelScheme) -> Component
 
 def _link(line: Line) -> Link:
     kind = line.id[0]
-    if kind == "R" and (relation := _RELATION.fullmatch(line.body)):
-        return Relation(line.id, relation[1], relation[2], relation[3])
+    if kind == "R" and (relation := RELATION.fullmatch(line.body)):
+        ends = (relation[5], relation[3]) if relation[4] == "Arg1" else (relation[3], relation[5])
+        return Relation(line.id, relation[1], *ends)
     if kind in "AM" and (attribute := _ATTRIBUTE.fullmatch(line.body)):
         return Attribute(line.id, attribute[1], attribute[2], attribute[3] or "")
     if kind == "#" and line.id != "#" and (note := _NOTE.fullmatch(line.body)):

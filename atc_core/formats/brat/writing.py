@@ -9,18 +9,18 @@ from atc_core.documents.annotations import Attribute, ForeignLine, Link, Note, R
 from atc_core.documents.scheme import spelling_key
 from atc_core.formats.brat.counting import Counting
 from atc_core.formats.brat.lines import Line
-from atc_core.formats.brat.reading import UNLABELLED, parse_standoff
+from atc_core.formats.brat.reading import RELATION, UNLABELLED, parse_standoff
 from atc_core.support import one_line
 
 _WITHIN_A_LINE = re.compile(r"[^\r\n]+")
 
 
-def format_link(link: Link) -> str:
+def format_link(link: Link, roles: tuple[str, str] = ("Arg1", "Arg2")) -> str:
     match link:
         case Attribute():
             return f"{link.id}\t{link.name} {link.target} {link.value}".rstrip()
         case Relation():
-            return f"{link.id}\t{link.type} Arg1:{link.source} Arg2:{link.target}\t"
+            return f"{link.id}\t{link.type} {roles[0]}:{link.source} {roles[1]}:{link.target}\t"
         case Note():
             return f"{link.id}\tAnnotatorNotes {link.target}\t{one_line(link.text)}"
         case ForeignLine():
@@ -39,7 +39,14 @@ def write_standoff(annotated: AnnotatedText, scheme: LabelScheme) -> str:
         if isinstance(item, Component) and item.label and spelling_key(line.type) != spelling_key(item.label)
     }
 
+    relations = (
+        RELATION.fullmatch(line.body) for line, item in original.entries if isinstance(item, Relation)
+    )
+    roles = {found[1]: (found[2], found[4]) for found in relations if found and found[4] != "Arg1"}
+
     def format_item(item: Component | Link, line: Line | None = None, before: object = None) -> str:
+        if isinstance(item, Relation) and item.type in roles:
+            return format_link(item, roles[item.type])
         if not isinstance(item, Component):
             return format_link(item)
         label = aliases.get(item.label, item.label) if item.label else UNLABELLED

@@ -11,12 +11,11 @@ from pydantic import Field
 from atc_core.documents import Suggestion
 from atc_core.documents.annotations import Attribute, Link, Note, Origin, Relation, Source
 from atc_core.documents.questions import ON, relation_answer
-from atc_core.formats import jsonl, limits
+from atc_core.formats import limits
 from atc_core.formats.base import Reading
 from atc_core.formats.brat.lines import shorten
-from atc_core.formats.files import InputFile
 from atc_core.formats.marks import Mark, add_marked
-from atc_core.formats.records import Many, Record, read_records
+from atc_core.formats.records import Many, Record
 from atc_core.support import AtcError
 
 MODEL_VERSION = "atc-assist"
@@ -67,35 +66,36 @@ class _Task(Record):
     predictions: Many[_Answer] = ()
 
 
-def read(file: InputFile, reading: Reading) -> None:
-    read_records(file, reading, _add_task)
+def _regions(fields: dict[str, Any]) -> dict[str, list[Any]]:
+    """JSON-MIN has the regions beside the text, under the name of the project's Labels tag."""
+    return {
+        key: value
+        for key, value in fields.items()
+        if isinstance(value, list) and all(isinstance(item, dict) and "labels" in item for item in value)
+    }
+
+
+def is_its_record(fields: dict[str, Any]) -> bool:
+    return isinstance(fields.get("data"), dict) or any(_regions(fields).values())
 
 
 def _as_task(fields: dict[str, Any]) -> dict[str, Any]:
-    if "data" in fields:
+    if "data" in fields and not isinstance(fields["data"], str):
         # An export may list predictions by their numbers alone. Early versions said `completions`.
         predictions = fields.get("predictions")
         if isinstance(predictions, list):
             predictions = [prediction for prediction in predictions if not isinstance(prediction, int)]
         return {"annotations": fields.get("completions")} | fields | {"predictions": predictions}
-    # JSON-MIN has the regions beside the text, under the name of the project's Labels tag.
-    regions = {
-        key: value
-        for key, value in fields.items()
-        if isinstance(value, list) and all(isinstance(item, dict) and "labels" in item for item in value)
-    }
+    regions = _regions(fields)
     results = [{"value": region} for found in regions.values() for region in found]
     data = {key: value for key, value in fields.items() if key not in regions}
     return {"data": data, "annotations": [{"result": results}]}
 
 
-def _add_task(reading: Reading, where: str, name: str, fields: Any) -> set[str]:
-    if not isinstance(fields, dict) or "components" in fields:
-        # Our own records, saved as .json.
-        return jsonl.add_record(reading, where, name, fields)
+def add_record(reading: Reading, where: str, name: str, fields: Any) -> set[str]:
     task = _Task.checked(_as_task(fields), where)
     texts = {key: value for key, value in task.data.items() if isinstance(value, str) and key != "name"}
-    key = "text" if "text" in task.data or not texts else max(texts, key=lambda key: len(texts[key]))
+    key = _text_field(task, texts)
     if not (text := texts.get(key, "")).strip():
         raise AtcError(f"{where} has no text in its “data”.")
     if re.fullmatch(r"(https?://|s3://|gs://|/data/)\S+", text):
@@ -124,6 +124,18 @@ def _add_task(reading: Reading, where: str, name: str, fields: Any) -> set[str]:
     if len(annotations) > 1:
         reading.notices.append(f"{where} has {len(annotations)} annotations. Each became a document.")
     return unread
+
+
+def _text_field(task: _Task, texts: dict[str, str]) -> str:
+    """The field that has the first region's words at its offsets. Without one, “text” or the longest."""
+    values = (result.value for each in (*task.annotations, *task.predictions) for result in each.result)
+    region = next((v for v in values if isinstance(v.text, str) and isinstance(v.start, int)), _Value())
+
+    def rank(key: str) -> tuple[bool, bool, int]:
+        quotes = isinstance(region.start, int) and texts[key].startswith(str(region.text), region.start)
+        return quotes, key == "text", len(texts[key])
+
+    return max(texts, key=rank, default="text")
 
 
 def _marks(
@@ -163,6 +175,10 @@ def _marks(
         elif result.type == "textarea" and result.id in keys and isinstance(result.value.text, tuple):
             links += [Note("", keys[result.id], note) for note in result.value.text]
         elif result.type != "labels":
+            if result.value.start is not None and not marks:
+                raise AtcError(
+                    f"{where} has regions of the type {shorten(result.type)}, which cannot be read."
+                )
             unread.add(result.type)
     return list(marks.values()), links
 

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atc_core.documents import Document, Range, Span
-from atc_core.documents.text.layout import Layout, index_at, lay_out, title_of
+from atc_core.documents.layout import Body, body_of, title_of
+from atc_core.documents.text.sentences import index_at
 from atc_core.models.features.terms import Features, Passage, grams, passage_at, stems_of, words_in
 from atc_core.support.memory import DOCUMENTS_CACHED
 
@@ -40,19 +41,19 @@ class Profile:
 class _Echoes:
     """How much each span resembles the other parts of its document."""
 
-    def __init__(self, text: str, layout: Layout, title: str, passages: Sequence[Passage]) -> None:
-        self._sentences = len(layout.sentences)
+    def __init__(self, text: str, body: Body, title: str, passages: Sequence[Passage]) -> None:
+        self._sentences = len(body.sentences)
         self._spread = Counter(
-            stem for start, end in layout.sentences for stem in stems_of(words_in(text[start:end]))
+            stem for start, end in body.sentences for stem in stems_of(words_in(text[start:end]))
         )
         self._spans = [self._vector(passage.words) for passage in passages]
         self._all = _total(self._spans)
         self._title = self._vector(words_in(title))
-        ends = [layout.paragraphs[at] if layout.paragraphs else (0, 0) for at in (0, -1)]
+        ends = [body.paragraphs[at] if body.paragraphs else (0, 0) for at in (0, -1)]
         self._ends = [self._vector(words_in(text[start:end])) for start, end in ends]
         self._at_ends = [
-            [i for i, place in enumerate(layout.places) if place.in_introduction][-_MOST_COMPARED:],
-            [i for i, place in enumerate(layout.places) if place.in_conclusion][:_MOST_COMPARED],
+            [i for i, place in enumerate(body.places) if place.in_introduction][-_MOST_COMPARED:],
+            [i for i, place in enumerate(body.places) if place.in_conclusion][:_MOST_COMPARED],
         ]
         self._pairs = [set(pairwise(passage.words)) for passage in passages]
 
@@ -95,27 +96,27 @@ class _Echoes:
 @lru_cache(maxsize=DOCUMENTS_CACHED)
 def profile(document: Document, first_line_is_title: bool) -> list[Profile]:
     """A Profile for each paragraph that has spans."""
-    text, spans = document.text, document.spans
-    layout = lay_out(document, first_line_is_title)
-    passages = [passage_at(document, index, place) for index, place in enumerate(layout.places)]
-    echoes = _Echoes(text, layout, title_of(text, first_line_is_title), passages)
+    body = body_of(document, first_line_is_title)
+    text, spans = body.document.text, body.document.spans
+    passages = [passage_at(body.document, index, place) for index, place in enumerate(body.places)]
+    echoes = _Echoes(text, body, title_of(document, first_line_is_title), passages)
     outline = [
-        len(layout.paragraphs),
-        sum(place.in_introduction for place in layout.places),
-        sum(place.in_conclusion for place in layout.places),
+        len(body.paragraphs),
+        sum(place.in_introduction for place in body.places),
+        sum(place.in_conclusion for place in body.places),
     ]
     profiles = []
-    for paragraph, group in groupby(range(len(spans)), lambda index: layout.places[index].paragraph):
+    for paragraph, group in groupby(range(len(spans)), lambda index: body.places[index].paragraph):
         members = list(group)
         indices = range(members[0], members[-1] + 1)
-        bounds = layout.paragraphs[paragraph] if paragraph >= 0 else layout.places[indices[0]].sentence
+        bounds = body.paragraphs[paragraph] if paragraph >= 0 else body.places[indices[0]].sentence
         rows, terms = [], []
         for index, echo in zip(indices, echoes.of_paragraph(indices), strict=True):
             passage = passages[index]
             gaps = _gaps(spans, index, indices, passage.place.sentence, bounds)
             counts = [
                 *outline,
-                *_distances(spans, index, indices, layout, bounds),
+                *_distances(spans, index, indices, body, bounds),
                 *(end - start for start, end in gaps),
                 *_sizes(passage, text[spans[index].start : spans[index].end]),
             ]
@@ -134,25 +135,23 @@ def _gaps(spans: Sequence[Span], index: int, indices: range, sentence: Range, bo
     return [(previous_end + 2, sentence[0]), (sentence[1] + 1, next_start)]
 
 
-def _distances(
-    spans: Sequence[Span], index: int, indices: range, layout: Layout, bounds: Range
-) -> list[float]:
-    place, (opening, closing) = layout.places[index], bounds
-    sentence = index_at(layout.sentences, place.sentence[0])
+def _distances(spans: Sequence[Span], index: int, indices: range, body: Body, bounds: Range) -> list[float]:
+    place, (opening, closing) = body.places[index], bounds
+    sentence = index_at(body.sentences, place.sentence[0])
     return [
         place.in_introduction,
         place.in_conclusion,
         place.first_in_paragraph,
         place.last_in_paragraph,
         place.paragraph,
-        len(layout.paragraphs) - 1 - place.paragraph,
+        len(body.paragraphs) - 1 - place.paragraph,
         len(indices),
         index - indices[0],
         indices[-1] - index,
-        sentence - index_at(layout.sentences, opening),
-        index_at(layout.sentences, closing - 1) - sentence,
+        sentence - index_at(body.sentences, opening),
+        index_at(body.sentences, closing - 1) - sentence,
         *(
-            other in indices and layout.places[other].sentence == place.sentence
+            other in indices and body.places[other].sentence == place.sentence
             for other in (index - 1, index + 1)
         ),
         (spans[index].start - opening) / (closing - opening),

@@ -10,7 +10,8 @@ from itertools import groupby, pairwise
 from statistics import fmean
 
 from atc_core.documents import Document
-from atc_core.documents.text.layout import Layout, SpanPosition, index_at, lay_out, title_of
+from atc_core.documents.layout import Body, SpanPosition, body_of, title_of
+from atc_core.documents.text.sentences import index_at
 from atc_core.support.memory import DOCUMENTS_CACHED
 
 Features = dict[str, float]
@@ -50,9 +51,9 @@ class Passage:
 class _Topics:
     """The stems in the parts of a document that a span may echo."""
 
-    def __init__(self, text: str, layout: Layout, title: str) -> None:
+    def __init__(self, text: str, body: Body, title: str) -> None:
         self.title = stems_of(words_in(title))
-        self.paragraphs = [stems_of(words_in(text[start:end])) for start, end in layout.paragraphs] or [set()]
+        self.paragraphs = [stems_of(words_in(text[start:end])) for start, end in body.paragraphs] or [set()]
         self.spread = Counter(stem for paragraph in self.paragraphs for stem in paragraph)
 
     def overlaps(self, passages: Sequence[Passage]) -> list[Features]:
@@ -81,23 +82,23 @@ class _Topics:
 @lru_cache(maxsize=DOCUMENTS_CACHED)
 def describe(document: Document, first_line_is_title: bool, emphasis: Emphasis) -> list[list[Features]]:
     """For each paragraph that has spans, the features of each span."""
-    layout = lay_out(document, first_line_is_title)
-    topics = _Topics(document.text, layout, title_of(document.text, first_line_is_title))
-    passages = (passage_at(document, index, place) for index, place in enumerate(layout.places))
+    body = body_of(document, first_line_is_title)
+    topics = _Topics(body.document.text, body, title_of(document, first_line_is_title))
+    passages = (passage_at(body.document, index, place) for index, place in enumerate(body.places))
     return [
-        _describe_paragraph(list(group), layout, topics, emphasis)
+        _describe_paragraph(list(group), body, topics, emphasis)
         for _, group in groupby(passages, lambda passage: passage.place.paragraph)
     ]
 
 
 def _describe_paragraph(
-    passages: Sequence[Passage], layout: Layout, topics: _Topics, emphasis: Emphasis
+    passages: Sequence[Passage], body: Body, topics: _Topics, emphasis: Emphasis
 ) -> list[Features]:
-    part = part_of(passages[0].place, layout)
+    part = part_of(passages[0].place, body)
     described = []
     for index, overlap in enumerate(_against_the_rest(topics.overlaps(passages), part)):
         kinds = (
-            (emphasis.place, _flags(_place(passages, index, part, layout))),
+            (emphasis.place, _flags(_place(passages, index, part, body))),
             (emphasis.size, _size(passages, index, part)),
             (emphasis.overlap, overlap),
             (emphasis.context, _flags(_context(passages, index, part))),
@@ -109,25 +110,25 @@ def _describe_paragraph(
     return described
 
 
-def part_of(place: SpanPosition, layout: Layout) -> str:
-    if len(layout.paragraphs) == 1:
+def part_of(place: SpanPosition, body: Body) -> str:
+    if len(body.paragraphs) == 1:
         return "whole"
     return "introduction" if place.in_introduction else "conclusion" if place.in_conclusion else "body"
 
 
-def _place(passages: Sequence[Passage], index: int, part: str, layout: Layout) -> list[str]:
+def _place(passages: Sequence[Passage], index: int, part: str, body: Body) -> list[str]:
     place = passages[index].place
     start, end = place.sentence
-    opening, closing = layout.paragraphs[place.paragraph] if place.paragraph >= 0 else place.sentence
-    sentence = index_at(layout.sentences, start)
+    opening, closing = body.paragraphs[place.paragraph] if place.paragraph >= 0 else place.sentence
+    sentence = index_at(body.sentences, start)
     joins_previous = not place.first_in_paragraph and passages[index - 1].place.sentence[1] > start
     joins_next = not place.last_in_paragraph and passages[index + 1].place.sentence[0] < end
     return [
         "bias",
         part,
         f"{part} first {place.first_in_paragraph} last {place.last_in_paragraph}",
-        f"{part} sentences before {min(sentence - index_at(layout.sentences, opening), 2)}",
-        f"{part} sentences after {min(index_at(layout.sentences, closing - 1) - sentence, 2)}",
+        f"{part} sentences before {min(sentence - index_at(body.sentences, opening), 2)}",
+        f"{part} sentences after {min(index_at(body.sentences, closing - 1) - sentence, 2)}",
         f"{part} shares sentence {joins_previous} {joins_next}",
     ]
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from atc_core.documents import Document
-from atc_core.documents.text.layout import index_at, lay_out
+from atc_core.documents.layout import body_of
+from atc_core.documents.text.sentences import index_at
 from atc_core.models.features.hashed import Hashed, Indices, bags, joined, measure
 from atc_core.models.features.profiles import profile
 from atc_core.models.features.terms import PARTS, grams, part_of, passage_at, stems_of
@@ -23,12 +24,12 @@ class Wording:
     """A document's spans, read once. It must have at least one. Methods take spans by their indices."""
 
     def __init__(self, document: Document, first_line_is_title: bool) -> None:
-        layout, profiles = lay_out(document, first_line_is_title), profile(document, first_line_is_title)
-        places = layout.places
-        passages = [passage_at(document, index, place) for index, place in enumerate(places)]
+        body, profiles = body_of(document, first_line_is_title), profile(document, first_line_is_title)
+        places = body.places
+        passages = [passage_at(body.document, index, place) for index, place in enumerate(places)]
         self.paragraphs = np.repeat(np.arange(len(profiles)), [len(each.terms) for each in profiles])
-        self._sentences = np.array([index_at(layout.sentences, place.sentence[0]) for place in places])
-        self._parts = np.array([PARTS.index(part_of(place, layout)) for place in places])
+        self._sentences = np.array([index_at(body.sentences, place.sentence[0]) for place in places])
+        self._parts = np.array([PARTS.index(part_of(place, body)) for place in places])
         self._ends = np.array([place.first_in_paragraph + 2 * place.last_in_paragraph for place in places])
         self._sizes = np.log([(len(passage.words) + 1) / 15 for passage in passages])
         # Some corpora keep the connective inside the span.

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from atc_core.documents import Document, Example, LabelScheme
-from atc_core.documents.text.layout import lay_out
+from atc_core.documents.layout import body_of
 from atc_core.models.choices import softmax
 from atc_core.models.features.profiles import profile
 from atc_core.models.features.terms import Emphasis, Features, describe, grams, part_of, passage_at
@@ -104,16 +104,18 @@ def _solve(times: Callable[[Numbers], Numbers], target: Numbers) -> Numbers:
 @lru_cache(maxsize=DOCUMENTS_CACHED)
 def _read(document: Document, first_line_is_title: bool) -> tuple[_Table, _Table, list[int]]:
     """Plain features, those that count against their paragraph's mean, and each paragraph's size."""
-    layout = lay_out(document, first_line_is_title)
+    body = body_of(document, first_line_is_title)
     paragraphs = describe(document, first_line_is_title, EMPHASIS)
     wording = np.vstack([paragraph.wording for paragraph in profile(document, first_line_is_title)])
     wording *= WORDING_EMPHASIS / (wording.std(axis=0) + 0.05)
     own, compared = [], []
-    for index, (place, features) in enumerate(zip(layout.places, chain(*paragraphs), strict=True)):
-        part = part_of(place, layout)
+    for index, (place, features) in enumerate(zip(body.places, chain(*paragraphs), strict=True)):
+        part = part_of(place, body)
         ends = f"{part} is first {place.first_in_paragraph}", f"{part} is last {place.last_in_paragraph}"
         own.append(features | dict.fromkeys(ends, ENDS_EMPHASIS))
-        lead_in = dict.fromkeys(grams("lead-in", ["^", *passage_at(document, index, place).lead_in, "$"]))
+        lead_in = dict.fromkeys(
+            grams("lead-in", ["^", *passage_at(body.document, index, place).lead_in, "$"])
+        )
         compared.append(
             {
                 f"{where} {gram}": LEAD_IN_EMPHASIS / len(lead_in) ** 0.5

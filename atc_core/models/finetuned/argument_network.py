@@ -12,6 +12,7 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 
 from atc_core.documents import Document, LabelScheme
+from atc_core.documents.layout import body_of
 from atc_core.models.features.hashed import Indices
 from atc_core.models.finetuned.passage_network import HEAD_WIDTH, PassageNetwork, indices
 from atc_core.models.finetuned.passages import Passage
@@ -89,13 +90,15 @@ class ArgumentNetwork(PassageNetwork):
         return torch.cat([self.head(self._read(tuple(p.tokens), tuple(p.plain_hints)), p) for p in passages])
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
-    def _tagged(self, text: str) -> tuple[Indices, Numbers]:
+    def _tagged(self, plain: Document) -> tuple[Indices, Numbers]:
         """Each token's end in the text, and the log probabilities of its `Passage.tags`."""
-        passages = self.passages(Document(text))
+        passages = self.passages(plain)
+        rewriting = body_of(plain, self.scheme.first_line_is_title).rewriting
+        ends = [rewriting.to_original(end, is_end=True) for p in passages for _, end in p.offsets]
         scores = torch.cat(
             [self.heads.tag(self._read(tuple(p.tokens), tuple(p.plain_hints))) for p in passages]
         )
-        return np.array([end for p in passages for _, end in p.offsets]), _numbers(scores.log_softmax(1))
+        return np.array(ends), _numbers(scores.log_softmax(1))
 
     @torch.inference_mode()  # type: ignore[untyped-decorator]
     def probabilities(self, document: Document) -> list[list[float]]:

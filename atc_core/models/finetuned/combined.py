@@ -23,7 +23,6 @@ from atc_core.models.spans.text import Paragraph
 # change to the features adds a version here, and keeps the code of the earlier ones.
 VOTERS = {5: Voter, 6: JointVoter}
 MEMBERS = 5
-NETWORK_WEIGHT = 0.5
 # The weights of the network and of the built-in model, in spans and in links.
 SPAN_POWERS = 0.25, 0.6
 LINK_WEIGHTS = 0.5, 0.6
@@ -43,6 +42,7 @@ class Labeller:
     """It gives labels, which is all that a folder of 0.2.0 can."""
 
     network_class = PassageNetwork
+    network_weight = 0.5
 
     def __init__(self, folder: Path, manifest: ModelManifest) -> None:
         stored = [
@@ -58,7 +58,7 @@ class Labeller:
     def probabilities(self, document: Document) -> list[list[float]]:
         by_committee = np.mean([member.probabilities(document).round(6) for member in self._members], axis=0)
         by_network = np.array(self._network.probabilities(document))
-        product = by_network**NETWORK_WEIGHT * (by_committee + _LEAST) ** (1 - NETWORK_WEIGHT)
+        product = by_network**self.network_weight * (by_committee + _LEAST) ** (1 - self.network_weight)
         shares: list[list[float]] = (product / product.sum(axis=1, keepdims=True)).tolist()
         return shares
 
@@ -67,6 +67,8 @@ class ArgumentReader(Labeller):
     """It finds spans and scores links too."""
 
     network_class = ArgumentNetwork
+    # The epochs that spans need leave the network too sure of its labels.
+    network_weight = 0.3
     _network: ArgumentNetwork
 
     def __init__(self, folder: Path, manifest: ModelManifest) -> None:
@@ -74,8 +76,8 @@ class ArgumentReader(Labeller):
         self._spans = SpanCrf.load((folder / SPANS_FILE).read_bytes())
         self._links = LinkModel.load((folder / LINKS_FILE).read_bytes(), manifest.scheme)
 
-    def span_finder(self, text: str) -> SpanFinder:
-        ends, tags = self._network.tagged(text)
+    def span_finder(self, plain: Document) -> SpanFinder:
+        ends, tags = self._network.tagged(plain)
 
         def opinion(paragraph: Paragraph) -> Opinion:
             first_tokens = ends.searchsorted([start for start, _ in paragraph.ranges], "right")

@@ -88,11 +88,11 @@ class Trained(Model):
         """Its links hold only under the rules that it was trained with."""
         return self.finds_spans() and self.manifest.scheme.rules_key == self.scheme.rules_key
 
-    def span_finder(self, text: str, pool: Pool, cancel: threading.Event) -> SpanFinder | None:
+    def span_finder(self, plain: Document, pool: Pool, cancel: threading.Event) -> SpanFinder | None:
         if not self.finds_spans():
-            return super().span_finder(text, pool, cancel)
+            return super().span_finder(plain, pool, cancel)
         with LOCAL_MODELS.turn("", cancel):
-            finder: SpanFinder = self._reader().span_finder(text)
+            finder: SpanFinder = self._reader().span_finder(plain)
         return finder
 
     def score_links(self, task: Task, pool: Pool, cancel: threading.Event) -> LinkBallots:

@@ -11,6 +11,7 @@ from torch import nn
 from transformers import AutoModel
 
 from atc_core.documents import Document, LabelScheme
+from atc_core.documents.layout import body_of
 from atc_core.models.finetuned.passages import HINTS, Passage, cut_passages
 from atc_core.models.hardware import device, fast_dtype, mixed_precision
 from atc_core.models.pretrained import open_network, open_tokenizer
@@ -81,10 +82,10 @@ class PassageNetwork(nn.Module):  # type: ignore[misc]
         return self.encoder.encoder.layer[-_TUNED_LAYERS:]
 
     def passages(self, document: Document) -> list[Passage]:
-        found = self.tokenizer(document.text, add_special_tokens=False, return_offsets_mapping=True)
+        body = body_of(document, self.scheme.first_line_is_title)
+        found = self.tokenizer(body.document.text, add_special_tokens=False, return_offsets_mapping=True)
         room = self.tokenizer.model_max_length - 2
-        title = self.scheme.first_line_is_title
-        return cut_passages(document, title, found["input_ids"], found["offset_mapping"], room)
+        return cut_passages(body, found["input_ids"], found["offset_mapping"], room)
 
     def frozen_states(self, passage: Passage) -> Any:
         tokens = [self.tokenizer.cls_token_id, *passage.tokens, self.tokenizer.sep_token_id]

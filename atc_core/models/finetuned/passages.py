@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from atc_core.documents import Document, Range
-from atc_core.documents.text.layout import Layout, SpanPosition, lay_out
+from atc_core.documents import Range
+from atc_core.documents.layout import Body, SpanPosition
 
 # Title, introduction, body, conclusion.
 _PARTS = 4
@@ -31,7 +31,7 @@ class Passage:
     tokens: list[int]
     hints: list[int]
     components: list[Component]
-    # Each token's characters in the text.
+    # Each token's characters in the body.
     offsets: Sequence[Range]
 
     @property
@@ -46,23 +46,21 @@ class Passage:
         return [1 if at in starts else 2 * bool(hint % _ROLES) for at, hint in enumerate(self.hints)]
 
 
-def cut_passages(
-    document: Document, first_line_is_title: bool, tokens: list[int], offsets: Sequence[Range], limit: int
-) -> list[Passage]:
-    """Cuts a document into passages of at most `limit` tokens. A span goes with its first token."""
-    layout = lay_out(document, first_line_is_title)
+def cut_passages(body: Body, tokens: list[int], offsets: Sequence[Range], limit: int) -> list[Passage]:
+    """Cuts a document's body into passages of at most `limit` tokens. A span goes with its first token."""
+    document = body.document
     starts, ends = [start for start, _ in offsets], [end for _, end in offsets]
 
     def within(start: int, end: int) -> range:
         return range(bisect_right(ends, start), bisect_left(starts, end))
 
     hints = [0] * len(tokens)
-    for number, paragraph in enumerate(layout.paragraphs):
+    for number, paragraph in enumerate(body.paragraphs):
         for position in within(*paragraph):
-            hints[position] = _part(number, layout) * _ROLES
+            hints[position] = _part(number, body) * _ROLES
     components, previous_end = [], 0
-    for index, (span, place) in enumerate(zip(document.spans, layout.places, strict=True)):
-        hint = _part(place.paragraph, layout) * _ROLES + _role(place)
+    for index, (span, place) in enumerate(zip(document.spans, body.places, strict=True)):
+        hint = _part(place.paragraph, body) * _ROLES + _role(place)
         words = [position for fragment in span.fragments for position in within(*fragment)]
         for position in words:
             hints[position] = hint
@@ -73,7 +71,7 @@ def cut_passages(
         previous_end = span.end
 
     breaks = [
-        [bisect_right(ends, start) for start, _ in blocks] for blocks in (layout.paragraphs, layout.sentences)
+        [bisect_right(ends, start) for start, _ in blocks] for blocks in (body.paragraphs, body.sentences)
     ]
     windows = list(_halved(range(len(tokens)), breaks, limit))
 
@@ -93,10 +91,10 @@ def cut_passages(
     ]
 
 
-def _part(paragraph: int, layout: Layout) -> int:
+def _part(paragraph: int, body: Body) -> int:
     if paragraph <= 0:
         return paragraph + 1
-    return 3 if paragraph == len(layout.paragraphs) - 1 else 2
+    return 3 if paragraph == len(body.paragraphs) - 1 else 2
 
 
 def _role(place: SpanPosition) -> int:

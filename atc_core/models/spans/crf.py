@@ -139,7 +139,7 @@ def marked_paragraphs(
 ) -> Iterator[tuple[Paragraph, list[Run]]]:
     words = 0
     for document in documents:
-        for paragraph in read_paragraphs(document.text, first_line_is_title):
+        for paragraph in read_paragraphs(document, first_line_is_title):
             yield paragraph, paragraph.runs(document.spans)
             words += len(paragraph.words)
             if words >= MOST_WORDS:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import Any
 
 from atc_core.documents import Document, LabelScheme, Span, digest
-from atc_core.documents.text.layout import find_blocks
+from atc_core.documents.layout import layout_of
 from atc_core.models.fitting import Fit, fitted
 from atc_core.models.spans.crf import Opinion, SpanCrf, fit
 from atc_core.models.spans.tagger import Tagger, fit_tagger
@@ -27,21 +27,21 @@ class SpanFinder:
     first_line_is_title: bool
     second_opinion: Callable[[Paragraph], Opinion] | None = None
 
-    def find(self, text: str, cancel: threading.Event) -> tuple[Span, ...]:
-        """Unbroken spans in text order, each within a paragraph."""
+    def find(self, plain: Document, cancel: threading.Event) -> tuple[Span, ...]:
+        """Spans in text order, each within a paragraph. Only a page's furniture breaks one."""
         spans: list[Span] = []
-        for paragraph in read_paragraphs(text, self.first_line_is_title):
+        for paragraph in read_paragraphs(plain, self.first_line_is_title):
             if cancel.is_set():
                 raise Cancelled
             spans += self._spans(paragraph)
         return tuple(spans)
 
     def find_again(
-        self, text: str, changed: Sequence[Span], kept: Sequence[Span], rejected: Sequence[Span]
+        self, plain: Document, changed: Sequence[Span], kept: Sequence[Span], rejected: Sequence[Span]
     ) -> tuple[list[Span], list[Span]]:
         """The sentences that `changed` touch, and the spans in them beside those that a person has `kept`."""
         sentences, spans = [], []
-        for paragraph in read_paragraphs(text, self.first_line_is_title):
+        for paragraph in read_paragraphs(plain, self.first_line_is_title):
             if touched := [each for each in paragraph.sentences if any(map(each.overlaps, changed))]:
                 sentences += touched
                 found = self._spans(paragraph, kept, rejected)
@@ -59,7 +59,7 @@ class SpanFinder:
 def fitted_finder(pool: Pool, scheme: LabelScheme, cancel: threading.Event) -> SpanFinder | None:
     """None if there is nothing to learn from."""
     title = scheme.first_line_is_title
-    if not any(find_blocks(example.document.text, title)[1] for example in pool.examples):
+    if not any(layout_of(example.document, title).paragraphs for example in pool.examples):
         return None
     fits: list[Fit[Any]] = [_CrfFit(pool, title)]
     if sum(len(example.document.text) for example in pool.examples) >= TAGGER_CHARACTERS:

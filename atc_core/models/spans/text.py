@@ -4,12 +4,13 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from atc_core.documents import Range, Span
-from atc_core.documents.text.layout import find_blocks, find_sentences, main_part
+from atc_core.documents import Document, Range, Span
+from atc_core.documents.layout import body_of, layout_of
+from atc_core.documents.text.sentences import find_sentences, index_at
 from atc_core.documents.text.words import find_words
 
 # From the gap before a run's first word to the gap after its last. Gap `n` comes before word `n`.
@@ -18,7 +19,7 @@ Run = tuple[int, int]
 
 @dataclass(frozen=True)
 class Paragraph:
-    """A paragraph's words, punctuation marks included. `breaks` are the gaps around sentences."""
+    """A paragraph's words and signs, and their ranges in the text. `breaks` are the gaps around sentences."""
 
     ranges: list[Range]
     words: list[str]
@@ -26,9 +27,15 @@ class Paragraph:
     is_first: bool
     is_last: bool
     title: frozenset[str]
+    # What stands in it and is not body, such as a page number.
+    skipped: Sequence[Range] = ()
 
     def span(self, run: Run) -> Span:
-        return Span.between(self.ranges[run[0]][0], self.ranges[run[1] - 1][1])
+        words = self.ranges[run[0] : run[1]]
+        if not self.skipped:
+            return Span.between(words[0][0], words[-1][1])
+        parts = (list(part) for _, part in groupby(words, lambda word: index_at(self.skipped, word[0])))
+        return Span(tuple((part[0][0], part[-1][1]) for part in parts))
 
     @property
     def sentences(self) -> list[Span]:
@@ -45,22 +52,28 @@ class Paragraph:
         return runs
 
 
-def read_paragraphs(text: str, first_line_is_title: bool) -> list[Paragraph]:
-    title, blocks = find_blocks(text, first_line_is_title)
-    title_words = frozenset(_spellings(text, find_words(text, title)) if title else ())
-    paragraphs, main = [], main_part(blocks)
-    for index, block in enumerate(blocks):
+def read_paragraphs(document: Document, first_line_is_title: bool) -> list[Paragraph]:
+    """The paragraphs of its body, which is found without its spans."""
+    plain = replace(document, spans=())
+    body, blocks = body_of(plain, first_line_is_title), layout_of(plain, first_line_is_title).blocks
+    text, moved = body.document.text, body.rewriting.to_original
+    skipped = [block.range for block in blocks if not block.is_body]
+    title_words = frozenset(_spellings(text, find_words(text, body.title)) if body.title else ())
+    paragraphs = []
+    for index, block in enumerate(body.all_paragraphs):
         ranges: list[Range] = []
         breaks = [0]
         for sentence in find_sentences(text, block):
             if found := find_words(text, sentence):
                 ranges += found
                 breaks.append(len(ranges))
-        if ranges:
-            words = _spellings(text, ranges)
-            paragraphs.append(
-                Paragraph(ranges, words, breaks, index <= main[0], index >= main[-1], title_words)
-            )
+        if not ranges:
+            continue
+        words, ends = _spellings(text, ranges), (index <= body.main[0], index >= body.main[-1])
+        if text != document.text:
+            ranges = [(moved(start), moved(end, is_end=True)) for start, end in ranges]
+        inside = skipped[index_at(skipped, ranges[0][0]) + 1 : index_at(skipped, ranges[-1][0]) + 1]
+        paragraphs.append(Paragraph(ranges, words, breaks, *ends, title_words, inside))
     return paragraphs
 
 

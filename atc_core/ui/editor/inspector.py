@@ -9,7 +9,7 @@ from atc_core.actions.suggest.inspecting import Inspection, admit_inspection, in
 from atc_core.actions.suggest.suggester import Suggester, VotingStatus
 from atc_core.documents import digest
 from atc_core.documents.ballots import Exchange
-from atc_core.documents.text.layout import title_of
+from atc_core.documents.layout import title_of
 from atc_core.formats.highlights import highlight
 from atc_core.models.llm.paste import WAITING
 from atc_core.prompting.prompts import estimate_tokens
@@ -158,7 +158,7 @@ def _demonstrations(inspection: Inspection, suggester: Suggester) -> None:
     )
     rows = [f"<header>{_row(('No.', 'Document', 'Similarity', 'Drawn in rounds'))}</header>"]
     for rank, (neighbour, example) in enumerate(zip(result.neighbours, inspection.examples, strict=True), 1):
-        title = title_of(example.document.text, scheme.first_line_is_title)[:120] if example else ""
+        title = title_of(example.document, scheme.first_line_is_title)[:120] if example else ""
         drawn = " ".join(str(number) for number, ranks in enumerate(result.rounds, 1) if rank in ranks)
         similarity = f"{neighbour.similarity:.3f}" if measure else "–"
         cells = (

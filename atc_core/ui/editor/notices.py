@@ -11,6 +11,7 @@ from atc_core.actions.suggest.suggester import Suggester, VotingStatus
 from atc_core.documents import Usage
 from atc_core.documents.editing.decisions import in_force
 from atc_core.documents.editing.showing import is_replaced
+from atc_core.documents.layout import layout_of
 from atc_core.documents.links import broken_rule, describe_kinds, describe_link
 from atc_core.support import counted
 from atc_core.ui.editor.views import Json
@@ -32,10 +33,22 @@ def all_notices(suggester: Suggester, queue: QueuePosition, cover: Cover, votes:
     if blind:
         status = _blind_notices(suggester.context, cover) + status
     status = status or _text_notices(suggester, opened, votes) or _progress_notices(queue, opened)
+    status += _layout_notices(opened)
     if not (suggester.links and not cover.blind and votes.result and votes.result.links):
         return line_notices(cover) + failures + status
     kinds = votes.result.links.kinds
     return line_notices(cover, kinds) + failures + status + _unsuggested_notices(opened, kinds)
+
+
+def _layout_notices(opened: OpenDocument) -> list[Json]:
+    draft = opened.draft
+    if draft.finished or not layout_of(draft.document, draft.scheme.first_line_is_title).guessed:
+        return []
+    text = (
+        "No paragraphs were found in this text, so the breaks that you see are guesses. Press b to start a "
+        "paragraph at the focused component, or to take its break away."
+    )
+    return [notice("info", text)]
 
 
 def _unsuggested_notices(opened: OpenDocument, kinds: Collection[str]) -> list[Json]:
@@ -116,7 +129,7 @@ def _model_notices(
 ) -> list[Json]:
     result = votes.result
     again = {"title": "Try again", "name": "run"}
-    uncovered = not result or not set(result.questions).issuperset(opened.draft.document.questions)
+    uncovered = not result or not result.covers(opened.draft.document)
     if votes.running:
         stop = {"title": "Stop", "name": "stop"}
         return [notice("busy", _activity(suggester, opened, votes.running), stop)]
@@ -127,7 +140,9 @@ def _model_notices(
         and opened.draft.components
         and (suggester.model.sends_text() or not suggester.model.runs_unattended())
     ):
-        text = "The components have changed. " * bool(result) + _before_asking(suggester, opened)
+        text = "The components or the layout have changed. " * bool(result) + _before_asking(
+            suggester, opened
+        )
         return [notice("info", text, {"title": "Ask the model", "name": "run"})]
     if votes.outdated:
         text = "These votes are from before the pool changed, so exports leave them out. "

@@ -12,7 +12,7 @@ from atc_core.documents import Component, LabelScheme, Question, Span, Suggestio
 from atc_core.documents.argument_tree import OPPOSING
 from atc_core.documents.editing.decisions import histories, in_force
 from atc_core.documents.editing.showing import is_replaced, shown_links
-from atc_core.documents.text.layout import display_blocks
+from atc_core.documents.layout import display_blocks
 from atc_core.pipeline import Result
 from atc_core.selection.similar import Similar
 from atc_core.ui.editor.link_views import Json as Json
@@ -116,7 +116,7 @@ def document_data(
         "id": opened.id,
         "name": opened.name,
         "text": draft.text,
-        "blocks": [{"start": start, "end": end, "title": is_title} for (start, end), is_title in blocks],
+        "blocks": [{"start": b.start, "end": b.end, "kind": b.kind, "body": b.is_body} for b in blocks],
         "components": [component_data(component) for component in shown],
         "tree": tree_data(draft, shown, links),
         "steered": steered and not cover.blind,

@@ -15,8 +15,8 @@ from atc_core.actions.learn.teaching import Walkthrough
 from atc_core.actions.model_catalog import ModelEntry
 from atc_core.clients import hub
 from atc_core.documents import Example, RunSettings, Usage
+from atc_core.documents.layout import title_of
 from atc_core.documents.scheme import shipped_schemes
-from atc_core.documents.text.layout import title_of
 from atc_core.pipeline import Result
 from atc_core.selection.selectors import SELECTORS
 from atc_core.support import counted
@@ -94,7 +94,7 @@ class Classroom:
         return self.walk.predictor.model.reads_prompts()
 
     def title(self, example: Example) -> str:
-        return title_of(example.document.text, self.corpus.scheme.first_line_is_title)[:80]
+        return title_of(example.document, self.corpus.scheme.first_line_is_title)[:80]
 
     def choose_selector(self) -> None:
         titles = {name: selector.title for name, selector in SELECTORS.items()}

@@ -7,7 +7,7 @@ import streamlit as st
 
 from atc_core.actions.blindness import admit_texts
 from atc_core.documents import Example
-from atc_core.documents.text.layout import title_of
+from atc_core.documents.layout import body_text, title_of
 from atc_core.prompting.prompts import Prompt, estimate_tokens
 from atc_core.selection.embeddings import Embedder
 from atc_core.selection.maps import MAX_POINTS, project
@@ -53,7 +53,7 @@ def _map(room: Classroom, ranked: list[Example]) -> None:
     # In an order of their own, so that the map stays still when the selector changes.
     shown = sorted([ours, *ranked], key=lambda example: example.key)
     texts = tuple(
-        title_of(e.document.text, scheme.first_line_is_title) if by_title else e.document.text for e in shown
+        (title_of if by_title else body_text)(e.document, scheme.first_line_is_title) for e in shown
     )
     with st.spinner(_LOADING):
         points = project(texts, Embedder(settings.embedder) if room.has_embedder else None)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -10,13 +11,15 @@ from atc_core.actions import ProjectContext, importing
 from atc_core.actions.importing import ImportReport, Purpose
 from atc_core.actions.pooling import pool_size
 from atc_core.actions.projects import create_project
-from atc_core.documents.text.layout import title_of
+from atc_core.documents import Document
+from atc_core.documents.layout import title_of
 from atc_core.formats import READERS
 from atc_core.formats.base import Reading
 from atc_core.formats.files import InputFile, without_common_folder
 from atc_core.formats.reading import read_files
 from atc_core.formats.split import divide
 from atc_core.support import counted, listed
+from atc_core.ui.pages import read_options
 from atc_core.ui.shell import page
 from atc_core.ui.widgets import Form, errors_as_messages, say, say_each, visit
 
@@ -38,8 +41,9 @@ def add_documents(context: ProjectContext) -> None:
     form = Form("add documents")
     files_tab, folder_tab, paste_tab = st.tabs(["Files or a zip", "A folder", "Paste"])
     uploads = files_tab.file_uploader(
-        "brat, plain or tagged text, Word, CSV or Excel with an essay a row, JSONL, Label Studio JSON, or "
-        "a zip",
+        "PDF, Word, text, CSV or Excel with an essay a row, another tool’s annotations, or a zip",
+        help="Annotations are read from brat, Label Studio, doccano, Prodigy, INCEpTION, PERSUADE, tagged "
+        "text and this app’s JSONL.",
         accept_multiple_files=True,
         key=form.key("files"),
     )
@@ -73,7 +77,9 @@ def _paste(context: ProjectContext, form: Form) -> dict[str, str]:
         st.button("Read the pasted text")
     name = (
         name
-        or " ".join(title_of(text, context.scheme.first_line_is_title).split()[:6]).replace("/", " ")[:60]
+        or " ".join(title_of(Document(text), context.scheme.first_line_is_title).split()[:6]).replace(
+            "/", " "
+        )[:60]
     )
     stem = name.strip(".?! ") or "pasted"
     return {
@@ -90,18 +96,21 @@ def _read(
     pasted: dict[str, str],
 ) -> Reading:
     """Reads each set of files once, not on every click."""
-    key = [upload.file_id for upload in (*uploads, *folder)], pasted, context.project
+    ids = [upload.file_id for upload in (*uploads, *folder)]
+    options = read_options.options_for(ids)
+    key = ids, pasted, context.project, options
     if st.session_state.get("reading", (None,))[0] != key:
         files = [InputFile.of(upload.name, upload.getvalue()) for upload in uploads]
         files += without_common_folder([InputFile.of(upload.name, upload.getvalue()) for upload in folder])
         files += [InputFile.of(name, content.encode()) for name, content in pasted.items()]
         with st.spinner("Reading the files"):
-            st.session_state.reading = key, read_files(files, context.scheme)
+            st.session_state.reading = key, read_files(files, context.scheme, options)
     reading: Reading = st.session_state.reading[1]
     return reading
 
 
 def _offer(context: ProjectContext, form: Form, reading: Reading) -> None:
+    read_options.show(reading)
     say_each("error", f"Refused {len(reading.refusals):,}:", reading.refusals)
     say_each("info", "Note:", reading.notices)
     if not reading.documents:
@@ -116,7 +125,11 @@ def _offer(context: ProjectContext, form: Form, reading: Reading) -> None:
         return
     if reading.needs_another_scheme:
         with errors_as_messages():
-            _offer_scheme(context, reading)
+            _offer_scheme(context, reading, "None of these files’ labels is a label of this project.")
+    elif reading.foreign_types and reading.given_labels:
+        with errors_as_messages():
+            lacking = listed(sorted(reading.foreign_types))
+            _offer_scheme(context, reading, f"Not labels of this project, so not shown: {lacking}.")
     elif reading.foreign_types:
         say("info", f"Not labels of this project, so not shown: {listed(sorted(reading.foreign_types))}.")
     texts, for_pool = divide(reading.documents)
@@ -168,17 +181,17 @@ def _offer_split(context: ProjectContext, form: Form, reading: Reading) -> None:
         form.submit(lambda: _add(context, reading, "check", reading.split))
 
 
-def _offer_scheme(context: ProjectContext, reading: Reading) -> None:
+def _offer_scheme(context: ProjectContext, reading: Reading, reason: str) -> None:
     scheme = importing.scheme_for(reading)
     say(
         "warning",
-        f"None of these files’ labels is a label of this project. A new project can have theirs: "
-        f"{listed(scheme.names)}.",
+        f"{reason} A new project can have theirs: {listed(scheme.names)}.",
     )
     form, current = Form("project for an upload"), visit()
+    kind: Literal["primary", "secondary"] = "primary" if reading.needs_another_scheme else "secondary"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name of the new project", listed(scheme.names, 3)[:80], max_chars=80, width=320)
-        wanted = st.button("Make a project with these labels", type="primary", key=form.key("make"))
+        wanted = st.button("Make a project with these labels", type=kind, key=form.key("make"))
     titled = st.checkbox("The first line of each text is its title")
 
     def create() -> None:

@@ -36,16 +36,16 @@ class SpanEdit(BaseEdit):
     """An edit after which the model redoes its proposed spans. The outcome is stored with it, for replay."""
 
     withdrawn: tuple[str, ...] = ()
-    proposed: Fragments = ()
+    proposed: tuple[Fragments, ...] = ()
 
     def apply(self, draft: Draft, on_screen: OnScreen) -> None:
         self.change(draft, on_screen)
         for key in self.withdrawn:
             if key in draft.proposed:
                 draft.withdraw(key)
-        for span in (
-            Span.between(start, end) for start, end in self.proposed if start < end <= len(draft.text)
-        ):
+        for span in map(Span, self.proposed):
+            if not (span.fragments and all(start < end <= len(draft.text) for start, end in span.fragments)):
+                continue
             taken = any(span.overlaps(component.span) for component in draft.components.values())
             if not taken and proposal_key(span) not in draft.components:
                 draft.propose(span)

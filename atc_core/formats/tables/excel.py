@@ -7,9 +7,10 @@ from itertools import islice
 
 from atc_core.formats import limits
 from atc_core.formats.base import Format, NoDocuments, Reading
-from atc_core.formats.essay_table import Row, add_rows, filled_rows
 from atc_core.formats.files import InputFile
 from atc_core.formats.office import damaged, office_parts
+from atc_core.formats.tables.essays import add_rows
+from atc_core.formats.tables.rows import Row, filled
 from atc_core.support import AtcError
 
 _EXCELS_LAST_ROW = 2**20
@@ -35,12 +36,13 @@ def _sheets(file: InputFile) -> Iterator[tuple[str, bool, list[Row]]]:
         sheet.reset_dimensions()
         values = islice(sheet.iter_rows(max_col=_COLUMNS, values_only=True), _EXCELS_LAST_ROW)
         rows = []
-        for row in filled_rows([*map(as_text, row)] if row.count(None) < len(row) else [] for row in values):
+        cells = (filled([*map(as_text, row)]) if row.count(None) < len(row) else [] for row in values)
+        for row in (row for row in enumerate(cells, 1) if row[1]):
             # Any number of cells can share one long string.
             if (room := room - sum(len(cell) + 8 for cell in row[1])) < 0:
                 raise limits.past_the_limit(file.path, f"{limits.MAX_TABLE_BYTES // limits.MB} MB of cells")
             rows.append(row)
-            limits.check_records(file.path, len(rows) - 1)
+            limits.check_rows(file.path, len(rows))
         if rows:
             yield sheet.title, sheet.sheet_state != "visible", rows
 

@@ -1,0 +1,1 @@
+"""Tables with an essay a row, in CSV or Excel."""

@@ -1,0 +1,1 @@
+"""Other tools' annotations, which are read and not written."""
