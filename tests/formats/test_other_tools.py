@@ -75,6 +75,15 @@ def test_the_feedback_prize_has_its_essays_beside_the_table():
     assert not reading_of("a.csv", PERSUADE).foreign_types
 
 
+def test_a_persuade_table_may_have_lines_above_its_header():
+    assert argument(read_one("a.csv", f"sep=,\nThe corpus\n{PERSUADE}")) == ARGUMENT
+
+
+def test_a_table_of_other_spans_is_not_read_as_essays():
+    table = f'text,begin_offset,end_offset,label\n"{TEXT}",0,4,Claim\n'
+    assert "one component a row" in refusal_of("a.csv", table)
+
+
 def test_brat_relations_may_have_any_roles_and_new_ones_keep_them():
     spans = "T1\tClaim 0 4\tFree\nT2\tPremise 5 10\tbuses\n"
     document = read_brat(

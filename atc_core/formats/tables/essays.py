@@ -18,6 +18,7 @@ from atc_core.support import AtcError
 # A spreadsheet's error in any language, such as #NAME?, #N/A or #WERT!.
 _ERROR = re.compile(r"#[¡¿]?[^\Wa-z][^\sa-z]{1,14}|Err:\d+")
 _SPANS = re.compile(r"""\s*\[\s*(?:\{.*["']start\w*["']|\[\d+, ?\d+,)""", re.DOTALL)
+_EDGE = re.compile(r"(?:span|char|offset)?(start|begin|end)(?:offset|char|index|pos)?")
 _ROWS_SHOWN = 3
 
 
@@ -74,7 +75,7 @@ def add_rows(reading: Reading, where: str, stem: str, rows: Sequence[Row], delim
         return
     limits.check_records(where, len(rows) - 1)
     columns = Columns(rows)
-    if {"start", "end"} <= set(map(heading_key, columns.headings)) and not _has_times(columns):
+    if _has_offsets(columns):
         raise NoDocuments(f"{where} has one component a row, and not the whole texts.")
     if any(_SPANS.match(cell) for _, cells in columns.rows for cell in cells):
         raise AtcError(f"{where} has annotations in its cells, which cannot be read. Export them as JSON.")
@@ -98,9 +99,16 @@ def add_rows(reading: Reading, where: str, stem: str, rows: Sequence[Row], delim
     tell_unread(reading, where, "columns", unread)
 
 
-def _has_times(columns: Columns) -> bool:
-    """Whether “start” is when a form was opened."""
-    return any(":" in cell_of(cells, columns.find("start")) for _, cells in columns.rows[:_ROWS_SHOWN])
+def _has_offsets(columns: Columns) -> bool:
+    """Whether it has a start and an end that are whole numbers. Those of a form are times."""
+    first = columns.rows[0][1] if columns.rows else []
+    keys = [
+        heading_key(h)
+        for at, h in enumerate(columns.headings)
+        if re.fullmatch(r"\d+", cell_of(first, at).strip())
+    ]
+    edges = {found[1] for key in keys if (found := _EDGE.fullmatch(key))}
+    return "end" in edges and len(edges) > 1
 
 
 def read(file: InputFile, reading: Reading) -> None:
@@ -109,7 +117,9 @@ def read(file: InputFile, reading: Reading) -> None:
         webanno.add_file(reading, file, source)
         return
     check_plain(file.path, source)
-    add_rows(reading, file.path, file.stem, csv_rows(file, source, HEADINGS), delimited=True)
+    add_rows(
+        reading, file.path, file.stem, csv_rows(file, source, {*HEADINGS, persuade.HEADING}), delimited=True
+    )
 
 
 FORMAT = Format("CSV of essays", "One essay a row.", read, (".csv", ".tsv"))

@@ -8,6 +8,7 @@ from atc_core.formats.base import Reading
 from atc_core.formats.marks import Mark, add_marked
 from atc_core.formats.records import Many, Record
 from atc_core.formats.tools.spelling import relation
+from atc_core.support import AtcError
 
 _SPAN_FIELDS = ("entities", "label", "labels", "annotations")
 
@@ -28,8 +29,8 @@ class _Relation(Record):
 class _Example(Record):
     name: str = ""
     # Versions 1.3 to 1.6 say `data`.
-    text: str = Field(validation_alias=AliasChoices("text", "data"), pattern=r"\S")
-    spans: Many[tuple[int, int, str] | _Entity]
+    text: str = Field(validation_alias=AliasChoices("text", "data"))
+    entities: Many[_Entity]
     relations: Many[_Relation] = ()
 
 
@@ -49,13 +50,14 @@ def is_its_record(fields: dict[str, Any]) -> bool:
 
 def add_record(reading: Reading, where: str, name: str, fields: dict[str, Any]) -> set[str]:
     own = _span_field(fields) or "entities"
-    example = _Example.checked(fields | {"spans": fields[own]}, where)
-    marks = [
-        Mark("", (span[:2],), span[2])
-        if isinstance(span, tuple)
-        else Mark(span.id, ((span.start_offset, span.end_offset),), span.label)
-        for span in example.spans
+    names = "start_offset", "end_offset", "label"
+    entities = [
+        dict(zip(names, each, strict=False)) if isinstance(each, list) else each for each in fields[own]
     ]
+    example = _Example.checked(fields | {"entities": entities}, where)
+    if not example.text.strip():
+        raise AtcError(f"{where} has no text.")
+    marks = [Mark(each.id, ((each.start_offset, each.end_offset),), each.label) for each in example.entities]
     links = [relation(each.type, each.from_id, each.to_id, reading.scheme) for each in example.relations]
     add_marked(reading, where, example.name or name, example.text, marks, links)
     return {key for key, value in fields.items() if value} - {own, "id", "name", "text", "data", "relations"}

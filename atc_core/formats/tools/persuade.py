@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 
 from atc_core.documents import Range
 from atc_core.formats import limits
-from atc_core.formats.base import Reading
+from atc_core.formats.base import NoDocuments, Reading
 from atc_core.formats.brat.lines import shorten
 from atc_core.formats.marks import Mark, add_marked
-from atc_core.formats.tables.rows import Row, heading_key
+from atc_core.formats.tables.rows import Row, find_heading, heading_key
 from atc_core.formats.tools.spelling import relation
 from atc_core.support import AtcError, counted
 
+HEADING = "discoursetype"
 _IDS = ("essayidcomp", "essayid", "id")
 _ATTACKING = ("Counterclaim", "Rebuttal")
 
@@ -20,15 +21,18 @@ Element = Mapping[str, str]
 
 
 def is_its_table(rows: Sequence[Row]) -> bool:
-    return bool(rows) and "discoursetype" in map(heading_key, rows[0][1])
+    return find_heading(rows, [HEADING]) is not None
 
 
 def add_table(reading: Reading, where: str, rows: Sequence[Row]) -> None:
-    keys = list(map(heading_key, rows[0][1]))
+    (_, headings), *rows = rows[find_heading(rows, [HEADING]) :]
+    keys = list(map(heading_key, headings))
+    if not rows:
+        raise NoDocuments(f"{where} has no rows below its header.")
     if not (id_ := next((key for key in _IDS if key in keys), None)):
         raise AtcError(f"{where} has discourse elements, but no column “essay_id_comp”, “essay_id” or “id”.")
     essays: dict[str, list[Element]] = defaultdict(list)
-    for _, cells in rows[1:]:
+    for _, cells in rows:
         element = defaultdict(str, zip(keys, cells, strict=False))
         essays[element[id_].strip()].append(element)
     limits.check_records(where, len(essays))
@@ -78,8 +82,12 @@ def _add_essay(reading: Reading, where: str, name: str, text: str, all_rows: Seq
 
 
 def _offset(cell: str) -> int | None:
-    found = re.fullmatch(r"\s*([0-9]{1,9})(?:\.0*)?\s*", cell)
+    found = re.fullmatch(r"\s*([0-9]{1,9})(?:[.,]0*)?\s*", cell)
     return int(found[1]) if found else None
+
+
+def _id(cell: str) -> str:
+    return re.sub(r"[.,]0+$", "", cell.strip())
 
 
 def _find(quote: str, text: str, near: int) -> Range | None:
@@ -95,10 +103,10 @@ def _find(quote: str, text: str, near: int) -> Range | None:
 def _parents(elements: Sequence[Element]) -> list[int | None]:
     """What each element bears on. A spreadsheet rounds the long ids, so the quoted text comes first."""
     by_text = {each["discoursetext"].strip(): at for at, each in enumerate(elements) if each["discoursetext"]}
-    ids = [each["discourseid"].removesuffix(".0") for each in elements]
+    ids = [_id(each["discourseid"]) for each in elements]
     uses = Counter(ids)
     by_id = {id_: at for at, id_ in enumerate(ids) if id_ and uses[id_] == 1}
     return [
-        by_text.get(each["hierarchicaltext"].strip(), by_id.get(each["hierarchicalid"].removesuffix(".0")))
+        by_text.get(each["hierarchicaltext"].strip(), by_id.get(_id(each["hierarchicalid"])))
         for each in elements
     ]

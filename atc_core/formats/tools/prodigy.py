@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from pydantic import Field
-
 from atc_core.formats.base import Reading
 from atc_core.formats.marks import Mark, add_marked
 from atc_core.formats.records import Many, Record
@@ -34,7 +32,7 @@ class _Relation(Record):
 
 class _Task(Record):
     name: str = ""
-    text: str = Field(pattern=r"\S")
+    text: str
     spans: Many[_Span] = ()
     relations: Many[_Relation] = ()
     answer: str = "accept"
@@ -46,6 +44,8 @@ def is_its_record(fields: dict[str, Any]) -> bool:
 
 def add_record(reading: Reading, where: str, name: str, fields: dict[str, Any]) -> set[str]:
     task = _Task.checked(fields, where)
+    if not task.text.strip():
+        raise AtcError(f"{where} has no text.")
     unread = {key for key in fields if not key.startswith("_")} - {*_Task.model_fields, "tokens"}
     if task.answer != "accept":
         reading.notices.append(f"{where} has the answer “{task.answer[:20]}”, so only its text was read.")
