@@ -33,6 +33,8 @@ class Prepared:
     awaited: list[tuple[Job, object]]
     # The chores that were running. Their end may bring new votes, a new order or a failure.
     chores: list[Job]
+    # The spans have changed since `similar` was started.
+    lacks_similar: bool = False
 
     @property
     def voting(self) -> list[Job]:
@@ -46,13 +48,22 @@ class Prepared:
         return no_news and not self.votes.running and (nothing_to_add or _working_ahead.locked())
 
     def reloaded(self) -> Prepared | None:
-        """A copy with the open document's latest decisions. None unless only answers have changed."""
+        """A copy with the open document's latest decisions, and new votes if its spans have changed.
+
+        None if more than that has changed, or if the votes take long.
+        """
         context, before = self.suggester.context, self.queue.current.draft
         context.require("annotator")
         opened = context.find(self.queue.current.id) if self.holds_good else None
-        if opened and (opened.draft.finished, opened.draft.document) == (before.finished, before.document):
-            return replace(self, queue=replace(self.queue, current=opened))
-        return None
+        if not opened or opened.draft.finished != before.finished:
+            return None
+        now = replace(self, queue=replace(self.queue, current=opened))
+        if opened.draft.document == before.document:
+            return now
+        if opened.draft.finished or not self.suggester.model.is_quick():
+            return None
+        votes = self.suggester.votes(opened, being_read=True, wait=_WAIT_SECONDS)
+        return None if votes.running else replace(now, votes=votes, lacks_similar=True)
 
 
 def prepare(suggester: Suggester, queue: QueuePosition, *, arriving: bool, being_read: bool) -> Prepared:

@@ -79,6 +79,8 @@ def display_blocks(document: Document, first_line_is_title: bool) -> list[Block]
 
 @lru_cache(maxsize=DOCUMENTS_CACHED)
 def _layout(text: str, known: tuple[Block, ...], has_title: bool) -> Layout:
+    if not has_title:
+        known = tuple(replace(block, kind="header") if block.kind == "title" else block for block in known)
     lines = free_lines(text, known)
     furniture = page_furniture(lines)
     if len(furniture) == len(lines):

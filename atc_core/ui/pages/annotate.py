@@ -29,7 +29,18 @@ from atc_core.workspace.projects import Preferences
 
 # How soon the editor asks again: for what its user awaits, for what can come later, and about chores.
 _SOON_MS, _LATER_MS, _RARELY_MS = 250, 1000, 5000
-_ANSWERING = ("label", "attribute", "relation", "accept")
+_CORRECTING = (
+    "label",
+    "attribute",
+    "relation",
+    "accept",
+    "add",
+    "resize",
+    "nudge",
+    "split",
+    "merge",
+    "delete",
+)
 
 
 def render(context: ProjectContext) -> None:
@@ -47,23 +58,26 @@ def _nothing_to_annotate(context: ProjectContext) -> None:
 
 
 def _compose(context: ProjectContext, delivery: Delivery) -> Scene:
-    return _relabelled(delivery) or _anew(context, delivery)
+    return _corrected(delivery) or _anew(context, delivery)
 
 
-def _relabelled(delivery: Delivery) -> Scene:
-    """The last screen with new labels and links, which is all that most messages need. None if it is not."""
+def _corrected(delivery: Delivery) -> Scene:
+    """The last screen with the open document redone, which is all that most messages need. None if not."""
     if delivery.commands or "stage" not in st.session_state:
         return None
     prepared, similar, was_covered, tab, data = st.session_state.stage
     changes = {(decision.edit.kind, decision.document_id) for decision in delivery.decisions}
     if (
         tab == delivery.tab
-        and changes <= {(kind, prepared.queue.current.id) for kind in _ANSWERING}
+        and changes <= {(kind, prepared.queue.current.id) for kind in _CORRECTING}
+        and (changes or not prepared.lacks_similar)
         and (now := prepared.reloaded())
     ):
         cover = frame.admit(now.suggester.context, now.queue.current, now.votes)
         if (cover.blind, bool(cover.hidden)) == was_covered:
-            return data | {"document": _view(now, cover, now.votes, similar)}, lambda: None
+            st.session_state.stage = now, similar, was_covered, tab, data
+            poll = min(data["poll"] or _LATER_MS, _LATER_MS) if now.lacks_similar else data["poll"]
+            return data | {"poll": poll, "document": _view(now, cover, now.votes, similar)}, lambda: None
     return None
 
 
