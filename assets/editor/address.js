@@ -5,7 +5,6 @@ const PAGE_LINKS = "a[data-testid=stSidebarNavLink], a[data-testid=stPageLink-Na
 
 /** Python adds the project to each page's address. As a new history entry, that would trap the Back button. */
 function keepBackButtonWorking() {
-  if ("knowsProjects" in history.pushState) return;
   const push = history.pushState.bind(history);
   const withoutProject = (address) => {
     const url = new URL(address, location.href);
@@ -14,7 +13,6 @@ function keepBackButtonWorking() {
   };
   history.pushState = (state, title, address) =>
     withoutProject(address) === withoutProject(location.href) ? history.replaceState(state, title, address) : push(state, title, address);
-  Object.assign(history.pushState, { knowsProjects: true });
 }
 
 /** A new session learns the tab's project from the address, so it must start before a link changes that. */
@@ -22,16 +20,14 @@ function whenReconnected(react) {
   const app = document.querySelector("[data-testid=stApp]");
   const observer = new MutationObserver(() => app.getAttribute("data-test-connection-state") === "CONNECTED" && react());
   if (app) observer.observe(app, { attributeFilter: ["data-test-connection-state"] });
-  return observer;
 }
 
 /**
  * Streamlit forgets a page's widgets on leaving it, also a change that Python has not yet seen.
  * So once the page has been touched, a link to another waits for an answer from Python.
  * @param {(then: () => void) => void} ask
- * @param {AbortSignal} signal
  */
-function holdLinksUntilHeard(ask, signal) {
+function holdLinksUntilHeard(ask) {
   let touched = false;
   const watch = (event) => {
     const link = event.target.closest?.(PAGE_LINKS);
@@ -47,33 +43,37 @@ function holdLinksUntilHeard(ask, signal) {
       });
     }
   };
-  for (const type of ["click", "input"]) document.addEventListener(type, watch, { capture: true, signal });
+  for (const type of ["click", "input"]) document.addEventListener(type, watch, { capture: true });
 }
 
-export default function ({ parentElement: host, data: [data], setStateValue }) {
-  keepBackButtonWorking();
-  // A message starts a whole run, where a new session ignores those of a fragment such as the editor.
-  // Streamlit may drop one, so it is repeated until Python has heard it.
-  host.send = () => setStateValue("message", Date.now());
-  const ask = (then) => {
-    Object.assign(host, { asked: Date.now(), onHeard: then });
-    clearInterval(host.timer);
-    host.timer = setInterval(() => host.send(), REPEAT_MS);
-    host.send();
-  };
-  if (data.heard >= host.asked) {
-    clearInterval(host.timer);
-    setTimeout(host.onHeard ?? (() => {}));
-    host.onHeard = null;
+/** Messages to Python. Each starts a whole run, where a new session ignores those of a fragment such as the editor. */
+class Messenger {
+  constructor() {
+    keepBackButtonWorking();
+    whenReconnected(() => this.ask(this.onHeard));
+    holdLinksUntilHeard((then) => this.ask(then));
   }
-  if (!host.listening) {
-    host.listening = new AbortController();
-    host.observer = whenReconnected(() => ask(host.onHeard));
-    holdLinksUntilHeard(ask, host.listening.signal);
+
+  /** Streamlit may drop a message, so it is repeated until Python has heard it. */
+  ask(then) {
+    const send = () => this.setStateValue("message", Date.now());
+    this.asked = Date.now();
+    this.onHeard = then;
+    clearInterval(this.timer);
+    this.timer = setInterval(send, REPEAT_MS);
+    send();
   }
-  return () => {
-    clearInterval(host.timer);
-    host.observer.disconnect();
-    host.listening = host.listening?.abort();
-  };
+
+  receive({ heard }, setStateValue) {
+    this.setStateValue = setStateValue;
+    if (!(heard >= this.asked)) return;
+    clearInterval(this.timer);
+    if (this.onHeard) setTimeout(this.onHeard);
+    this.onHeard = undefined;
+  }
+}
+
+export default function ({ data: [data], setStateValue }) {
+  // One for the tab: Streamlit may mount this component anew while a link is waiting.
+  (globalThis.atcMessenger ??= new Messenger()).receive(data, setStateValue);
 }

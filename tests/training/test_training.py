@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from atc_core.documents.document import Document, Span
+from atc_core.documents.layout import body_of
 from atc_core.documents.scheme import load_scheme
 from atc_core.documents.settings import RunSettings
 from atc_core.models import create_model, model_class
@@ -286,9 +287,10 @@ def test_the_command_writes_a_training_set_and_replaces_none_unasked(atc, tmp_pa
 
 
 def passages_of(document, limit):
-    offsets = [word.span() for word in re.finditer(r"\w+|[^\w\s]", document.text)]
-    words = [document.text[start:end] for start, end in offsets]
-    return cut_passages(document, True, words, offsets, limit)
+    body = body_of(document, True)
+    offsets = [word.span() for word in re.finditer(r"\w+|[^\w\s]", body.document.text)]
+    words = [body.document.text[start:end] for start, end in offsets]
+    return cut_passages(body, words, offsets, limit)
 
 
 def test_a_long_text_is_cut_between_paragraphs():
@@ -320,12 +322,12 @@ def documents(draw):
 
 @given(documents(), st.integers(1, 12))
 def test_every_span_is_in_one_passage_that_fits(document, limit):
-    passages = passages_of(document, limit)
+    passages, read = passages_of(document, limit), body_of(document, True).document
     assert [c.index for passage in passages for c in passage.components] == list(range(len(document.spans)))
     for passage in passages:
         assert len(passage.hints) == len(passage.tokens) <= limit
         assert set(passage.hints) <= set(range(HINTS))
         for component in passage.components:
             assert {*component.words, *component.lead_in} <= set(range(len(passage.tokens)))
-            first_fragment = document.text[slice(*document.spans[component.index].fragments[0])]
+            first_fragment = read.text[slice(*read.spans[component.index].fragments[0])]
             assert component.words or not first_fragment.strip()
