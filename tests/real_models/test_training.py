@@ -94,7 +94,7 @@ def test_the_network_of_best_learns_spans_without_the_crf(best):
 
     network = ArgumentNetwork.load(best, ESSAYS)
     gold = [tag for example in UNSEEN for p in network.passages(example.document) for tag in p.tags]
-    found = [tag for example in UNSEEN for tag in network.tagged(example.document.text)[1].argmax(axis=1)]
+    found = [tag for example in UNSEEN for tag in network.tagged(example.document)[1].argmax(axis=1)]
     assert f1_score(gold, found, average="macro") > 0.6
 
 
