@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from selenium import webdriver
+from selenium.common import StaleElementReferenceException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
@@ -136,7 +137,10 @@ class Firefox:
         self.driver.set_window_size(1280, 950)
 
     def until(self, condition):
-        return WebDriverWait(self.driver, 60, 0.1).until(lambda _: condition())
+        """An element may be redrawn at any time, and Selenium does not look for it again."""
+        return WebDriverWait(self.driver, 60, 0.1, [StaleElementReferenceException]).until(
+            lambda _: condition()
+        )
 
     def find(self, selector, text=""):
         """Also inside the editor's shadow root."""
@@ -145,6 +149,18 @@ class Firefox:
           const found = [document, ...shadows].flatMap((root) => [...root.querySelectorAll(selector)]);
           return found.find((each) => each.textContent.includes(text));"""
         return self.until(lambda: self.driver.execute_script(script, selector, text))
+
+    def act(self, action, selector, text=""):
+        self.until(lambda: action(self.find(selector, text)) or True)
+
+    def click(self, selector, text=""):
+        self.act(lambda element: element.click(), selector, text)
+
+    def drag_over_start(self, element):
+        drag = ActionChains(self.driver).move_to_element_with_offset(
+            element, 34 - element.size["width"] // 2, -8
+        )
+        drag.click_and_hold().move_by_offset(120, 0).release().perform()
 
     def press(self, *keys):
         ActionChains(self.driver).send_keys(*keys).perform()
@@ -155,19 +171,18 @@ def test_the_main_job_in_firefox(app, tmp_path):
     with firefox.driver as driver:
         driver.get(f"{app.url}/documents")
         firefox.find("input[type=file]").send_keys("\n".join(map(str, FILES)))
-        firefox.find("button", "Add 3 documents").click()
-        firefox.find("a", "Start annotating").click()
+        firefox.click("button", "Add 3 documents")
+        firefox.click("a", "Start annotating")
         firefox.find(".dots i:not(.abstained)")
         firefox.press("3", Keys.ENTER)
         firefox.find("option:checked", "2 of 3")
         firefox.find(".saved", "✓ Saved")
         driver.refresh()
+        firefox.find("option:checked", "2 of 3")
         firefox.find(".dots i:not(.abstained)")
 
         # A span from the mouse, one from the keyboard and a note, each undone again.
-        title = firefox.find("article h2")
-        drag = ActionChains(driver).move_to_element_with_offset(title, 20 - title.size["width"] // 2, -8)
-        drag.click_and_hold().move_by_offset(120, 0).release().perform()
+        firefox.act(firefox.drag_over_start, "article h2")
         for keys in ([], ["v", Keys.ARROW_RIGHT]):
             firefox.press(*keys)
             firefox.find("h3", "Add the selected words as")
@@ -178,12 +193,11 @@ def test_the_main_job_in_firefox(app, tmp_path):
         firefox.find(".chip", "#")
         firefox.press("z")
 
-        # The answer repaints the panel, and Selenium does not look for an element again.
         firefox.find(".saved", "✓ Saved")
-        firefox.find("[data-component] .chip").click()
-        firefox.find("button[name='label Premise']").click()
-        firefox.find("[data-testid=stSidebarNav] a", "Export").click()
-        firefox.find("button:enabled", "Download 3 documents").click()
+        firefox.click("[data-component] .chip")
+        firefox.click("button[name='label Premise']")
+        firefox.click("[data-testid=stSidebarNav] a", "Export")
+        firefox.click("button:enabled", "Download 3 documents")
         archive = tmp_path / "annotations.zip"
         firefox.until(
             lambda: archive.exists() and archive.stat().st_size and not list(tmp_path.glob("*.part"))
