@@ -79,6 +79,10 @@ def test_a_persuade_table_may_have_lines_above_its_header():
     assert argument(read_one("a.csv", f"sep=,\nThe corpus\n{PERSUADE}")) == ARGUMENT
 
 
+def test_a_persuade_table_may_have_decimal_commas():
+    assert argument(read_one("a.csv", PERSUADE.replace("11.0", '"11,0"'))) == ARGUMENT
+
+
 def test_a_table_of_other_spans_is_not_read_as_essays():
     table = f'text,begin_offset,end_offset,label\n"{TEXT}",0,4,Claim\n'
     assert "one component a row" in refusal_of("a.csv", table)
